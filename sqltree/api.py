@@ -29,10 +29,12 @@ def fit(
     categorical: Names = None,
     ordinal: Mapping[str, Sequence[object]] | None = None,
     task: str | None = None,
+    label: object = None,
     method: str | Method | None = None,
     prune: str | Pruner | None = "default",
     missing: str | None = None,
     weight: str | None = None,
+    count: str | None = None,
     priors: Priors | None = None,
     costs: Costs | None = None,
     max_depth: int | None = None,
@@ -57,17 +59,22 @@ def fit(
     check_number("seed", seed, 0, 2**32, whole=True)
 
     with reporting(progress) as report, connect(con, source) as engine:
+        if callable(progress):
+            report = engine.guarded(report)
         found = engine.open(source)
         roles = assign_roles(
             found, target="" if target is None else target, features=features, exclude=exclude,
-            categorical=categorical, ordinal=ordinal, weight=weight, key=key,
+            categorical=categorical, ordinal=ordinal, weight=weight, count=count, key=key,
         )  # fmt: skip
         frozen = engine.freeze(found, roles.column_names)
         report("Profiling the columns")
-        schema = read_schema(engine, frozen.sql, roles, task or request.implied_task(), missing)
+        needs_classes = label is not None or request.needs_classes
+        schema = read_schema(
+            engine, frozen.sql, roles, task or request.implied_task(), missing, needs_classes
+        )
         plan = request.plan("classification" if schema.class_weights else "regression")
         tell(schema.notices)
-        goal = goal_of(schema, priors, costs)
+        goal = goal_of(schema, priors, costs, label)
         model = train(engine, frozen, schema, goal, plan, limits, max_bins, seed or 0, report)
     return _tree(model, len(schema.notices), source, con)
 
@@ -85,6 +92,7 @@ def cluster(
     normalize: str = "node",
     dispersion: str = "absolute",
     weight: str | None = None,
+    count: str | None = None,
     max_depth: int | None = None,
     max_leaves: int | None = 8,
     min_samples_split: float | None = None,
@@ -105,10 +113,12 @@ def cluster(
     check_number("max_bins", max_bins, 2, MAX_BINS, whole=True)
 
     with reporting(progress) as report, connect(con, source) as engine:
+        if callable(progress):
+            report = engine.guarded(report)
         found = engine.open(source)
         roles = assign_roles(
             found, target=None, targets=targets, features=features, exclude=exclude,
-            categorical=categorical, ordinal=ordinal, weight=weight, key=key,
+            categorical=categorical, ordinal=ordinal, weight=weight, count=count, key=key,
         )  # fmt: skip
         frozen = engine.freeze(found, roles.column_names)
         report("Profiling the columns")

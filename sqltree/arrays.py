@@ -15,6 +15,7 @@ Array = NDArray[Any]
 
 # Relative. Sums change in their last bits with row order and thread count; ties must not.
 TIE = 1e-9
+_FEWEST_DIGITS, _READABLE_DIGITS = 5, 10
 _BLOCK = 12_000  # doubles: below the size at which each new array is mapped afresh
 
 
@@ -66,11 +67,18 @@ def power_of_two(size: float) -> float:
     return math.ldexp(0.5, max(math.frexp(size)[1], -1000))
 
 
-def midway(low: float, high: float) -> float:
-    """A threshold halfway from `low` up to `high`, without the stray digits of binary arithmetic."""
+def is_short(value: float) -> bool:
+    """Whether it has few enough digits to be printed in full."""
+    return float(f"{value:.{_READABLE_DIGITS}g}") == value
+
+
+def midway(low: float, high: float, leeway: float = 0.0) -> float:
+    """A threshold halfway from `low` up to `high`. A long one is rounded by up to `leeway` of the gap."""
     low, high = float(low), float(high)
     middle = low / 2 + high / 2 if math.isinf(low + high) else (low + high) / 2
-    tidy = float(f"{middle:.15g}")
-    if low <= tidy < high and abs(tidy - middle) < 1e-3 * (high - low):
-        return tidy
+    tidy = float(f"{middle:.15g}")  # without the stray digits of binary arithmetic
+    for digits in range(_FEWEST_DIGITS if leeway and not is_short(tidy) else 15, 16):
+        rounded = float(f"{middle:.{digits}g}")
+        if low <= rounded < high and abs(rounded - middle) < max(leeway, 1e-3) * (high - low):
+            return rounded
     return middle if middle < high else low

@@ -75,6 +75,15 @@ class Request:
         """A criterion or linear leaves may say that whole numbers are a quantity."""
         return "regression" if isinstance(self.method, Cart) and self.method.is_for_quantities else None
 
+    @property
+    def needs_classes(self) -> bool:
+        """Whether these choices would be refused for a quantity."""
+        if isinstance(self.method, Cart) and self.method.criterion and not self.method.is_for_quantities:
+            return True
+        if self.method and "regression" not in self.method.traits.tasks:
+            return True
+        return self.has_stakes or bool(self.pruner and self.pruner.counts_errors)
+
     def plan(self, task: str) -> Plan:
         method = self.method or (Quest() if task == "classification" and not self.max_bins else Cart())
         traits = method.traits

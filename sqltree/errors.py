@@ -2,14 +2,29 @@
 
 import difflib
 import math
+import re
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 
 _NAMES_LISTED = 12
+_PASSWORD = re.compile(
+    r"(:/+[^\s:/@]*:).+(?=@)"  # scheme://user:password@, also as a path keeps it, with one slash
+    r"|(\w:)(?!/+[^\s:]*@)\S+(?=@)"  # user:password@
+    r"|(\b(?:password|passwd|pwd|token|secret)\s*=\s*)(?:\\?'[^']*'|[^\s&;]+)",
+    re.IGNORECASE,
+)
 
 
 class SqlTreeError(Exception):
     """Bad input or a database failure. The message names the cause and the way out."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_passwords(message))
+
+
+def without_passwords(text: str) -> str:
+    """A URL may be given anywhere that a name or a path is wanted, and messages quote what was given."""
+    return _PASSWORD.sub(lambda found: f"{found[1] or found[2] or found[3]}***", text)
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> SqlTreeError:

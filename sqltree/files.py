@@ -1,13 +1,16 @@
 """Writing files whole, and naming the ones that are not there."""
 
 import difflib
+import fnmatch
+import glob
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from sqltree.errors import SqlTreeError, unknown
+from sqltree.signals import unwinding_on_signals
 
 _BYTES_TO_RECOGNISE = 200
 
@@ -20,12 +23,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise SqlTreeError(f"Cannot write {os.fspath(path)!r}: it is not a regular file.")
     draft = final.with_name(f".{uuid.uuid4().hex[:12]}.{final.name}")
     try:
-        draft.touch(final.stat().st_mode if final.exists() else 0o666)
-        try:
-            yield draft
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
+        with unwinding_on_signals():
+            try:
+                draft.touch(final.stat().st_mode if final.exists() else 0o666)
+                yield draft
+                draft.replace(final)
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         raise SqlTreeError(f"Cannot write {os.fspath(path)!r}: {error.strerror}.") from None
 
@@ -38,6 +42,23 @@ def check_writable(path: str | os.PathLike[str], unless: Iterable[object] = ()) 
         raise SqlTreeError(f"Cannot write {os.fspath(path)!r}: it is one of the inputs.")
     if not final.parent.is_dir():
         raise SqlTreeError(f"Cannot write {os.fspath(path)!r}: there is no folder {str(final.parent)!r}.")
+
+
+def check_not_read(path: str | os.PathLike[str], patterns: Iterable[str]) -> None:
+    """Refuse a path that one of these globs takes in, or would once it is written."""
+    wanted = os.path.realpath(path)
+    for pattern in map(os.path.expanduser, patterns):
+        is_read = any(os.path.realpath(found) == wanted for found in glob.iglob(pattern, recursive=True))
+        if is_read or _matches(Path(wanted).parts, Path(os.path.realpath(pattern)).parts):
+            raise SqlTreeError(f"Cannot write {os.fspath(path)!r}: the source {pattern!r} takes it in.")
+
+
+def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    if not parts or not pattern:
+        return not parts and not pattern
+    if pattern[0] == "**":
+        return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
+    return fnmatch.fnmatch(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
 
 
 def check_replaceable(path: str | os.PathLike[str], what: str, mark: bytes) -> None:

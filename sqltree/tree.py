@@ -16,12 +16,14 @@ from sqltree.export.rule_set import RuleSet
 from sqltree.export.rules import Rule, leaf_rules
 from sqltree.model import file
 from sqltree.model.importance import importances
+from sqltree.model.labels import class_of_interest, with_label
 from sqltree.model.model import Model, PruningStep
 from sqltree.model.nodes import Nodes, depths
 from sqltree.model.predict import Routing
 from sqltree.model.segments import explained, target_predictions
 from sqltree.model.tasks import Classification, Regression
-from sqltree.model.values import Frame, native_array
+from sqltree.model.unseen import checked_frame
+from sqltree.model.values import native_array
 from sqltree.pictures import graphs, svg
 from sqltree.scoring.installation import installed_model
 from sqltree.scoring.simplification import simplified_rules
@@ -63,6 +65,11 @@ class Tree:
         """Sorted; the order of `predict_proba`'s columns. Empty unless the tree is a classification."""
         task = self.model.task
         return list(map(task.target.native, task.target.levels)) if isinstance(task, Classification) else []
+
+    @property
+    def label(self) -> Any:
+        """The class of interest: the fit's `label`, the yes of a yes/no pair, or the rarest. Else None."""
+        return self.classes[class_of_interest(self.model)] if self.classes else None
 
     @property
     def n_leaves(self) -> int:
@@ -111,8 +118,8 @@ class Tree:
         """By default, one expression over the source's columns.
 
         `output` is "prediction", "leaf" (its number, from 1) or "probability". The probability is that
-        of class `label`, which with two classes defaults to the second. A clustering predicts its
-        segment's number, or the value of `target`.
+        of class `label`, by default the fit's `label` or the yes of a yes/no pair. A clustering predicts
+        its segment's number, or the value of `target`.
 
         The forms "select", "view" and "dbt" give every output, for the table `source`, after its
         columns or those in `keep`. A view is called `name`.
@@ -131,21 +138,36 @@ class Tree:
         )
 
     @overload
-    def rules(self, dialect: str = ..., *, simplify: Literal[False] = ...) -> list[Rule]: ...
+    def rules(
+        self, dialect: str = ..., *, label: object = ..., simplify: Literal[False] = ...
+    ) -> list[Rule]: ...
     @overload
     def rules(
-        self, dialect: str = ..., *, simplify: Literal[True], source: object = ..., con: object = ...
+        self,
+        dialect: str = ...,
+        *,
+        label: object = ...,
+        simplify: Literal[True],
+        source: object = ...,
+        con: object = ...,
     ) -> RuleSet: ...
     def rules(
-        self, dialect: str = "duckdb", *, simplify: bool = False, source: object = None, con: object = None
+        self,
+        dialect: str = "duckdb",
+        *,
+        label: object = None,
+        simplify: bool = False,
+        source: object = None,
+        con: object = None,
     ) -> list[Rule] | RuleSet:
-        """One for each leaf, in order. No row meets two.
+        """One for each leaf, in order. No row meets two. Lifts are for `label`, by default the tree's.
 
         With `simplify`, an ordered rule set as C4.5 makes it. That reads rows again: those of `source`,
         or by default those that this tree was just fitted on.
         """
+        model = with_label(self.model, label)
         if not simplify:
-            return leaf_rules(self._cases(dialect))
+            return leaf_rules(Cases(model, dialect_named(dialect)))
         if source is None and not self._origin:
             raise SqlTreeError(
                 "Simplifying a loaded tree's rules needs rows. Pass the training table as source."
@@ -155,15 +177,16 @@ class Tree:
             if source is not None or not self._origin
             else (self._origin[0], con or self._origin[1])
         )
-        with subject_of(self.model, *rows) as subject:
+        with subject_of(model, *rows) as subject:
             return simplified_rules(frozen(subject), dialect_named(dialect))
 
-    def predict(self, frame: Any, *, target: str | None = None) -> Array:
+    def predict(self, frame: Any, *, target: str | None = None, allow_unseen: bool = False) -> Array:
         """Each row's class, quantity or segment; with `target`, a clustering's prediction of that column.
 
-        Takes a pandas, Polars or Arrow frame, a dict of columns or a list of dicts.
+        Takes a pandas, Polars or Arrow frame, a dict of columns or a list of dicts. It stops if training
+        never saw most of a feature's values, unless `allow_unseen`.
         """
-        task, routing = self.model.task, Routing(self.model, Frame(frame))
+        task, routing = self.model.task, self._routing(frame, allow_unseen)
         if target is not None:
             return np.asarray(
                 native_array(*target_predictions(self.model, target))[routing.leaf_numbers() - 1]
@@ -172,15 +195,15 @@ class Tree:
             return np.asarray(native_array(task.target, task.target.levels)[routing.classes(task)])
         return routing.quantities(task) if isinstance(task, Regression) else routing.leaf_numbers()
 
-    def predict_proba(self, frame: Any) -> Floats:
+    def predict_proba(self, frame: Any, *, allow_unseen: bool = False) -> Floats:
         """(n_rows, n_classes), in the order of `classes`."""
         if not isinstance(self.model.task, Classification):
             raise SqlTreeError("Only a classification has probabilities. Use predict.")
-        return Routing(self.model, Frame(frame)).probabilities(self.model.task)
+        return self._routing(frame, allow_unseen).probabilities(self.model.task)
 
-    def apply(self, frame: Any) -> Ints:
+    def apply(self, frame: Any, *, allow_unseen: bool = False) -> Ints:
         """Each row's leaf number, as in `rules()` and `to_sql(output="leaf")`; 0 if it meets no rule."""
-        return Routing(self.model, Frame(frame)).leaf_numbers()
+        return self._routing(frame, allow_unseen).leaf_numbers()
 
     def to_svg(self) -> str:
         return svg.svg(self.model)
@@ -193,6 +216,9 @@ class Tree:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         file.save(self.model, path)
+
+    def _routing(self, frame: Any, allow_unseen: bool) -> Routing:
+        return Routing(self.model, checked_frame(self.model, frame, allow_unseen, self.model.used_features))
 
     def _cases(self, dialect: str) -> Cases:
         return Cases(self.model, dialect_named(dialect))

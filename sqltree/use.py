@@ -1,37 +1,55 @@
 """Putting a tree to work on a table."""
 
+import dataclasses
 import os
 from typing import TextIO
 
 from sqltree.data.roles import Names
 from sqltree.dialects.catalog import dialect_named
-from sqltree.dialects.names import relation
 from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError
 from sqltree.export.cases import Cases
 from sqltree.files import check_replaceable, check_writable, replace_file
+from sqltree.model.labels import label_note, with_label
 from sqltree.pictures import report as pages
+from sqltree.progress import tell
 from sqltree.scoring import evaluation, installation, verification, writing
 from sqltree.scoring.subject import Subject, frozen, subject_of
+from sqltree.scoring.unseen import check_values
 from sqltree.tree import Tree
 
 
 def evaluate(
-    tree: Tree, source: object, *, con: object = None, weight: str | None = None, label: object = None
+    tree: Tree,
+    source: object,
+    *,
+    con: object = None,
+    weight: str | None = None,
+    count: str | None = None,
+    label: object = None,
+    allow_unseen: bool = False,
 ) -> evaluation.Evaluation:
     """The tree's accuracy on a table, and how its leaves have moved since training.
 
-    A table without the target gives only the second. Gains and rates are for the class `label`: by
-    default the second of two, or the rarest of more.
+    A table without the target gives only the second. Gains and rates are for the class `label`, by
+    default the tree's.
     """
-    with subject_of(tree.model, source, con) as subject:
-        return evaluation.evaluate(frozen(subject, [weight]), weight, label)
+    model = with_label(tree.model, label)
+    with subject_of(model, source, con) as subject:
+        subject = frozen(subject, [weight, count])
+        unseen = check_values(subject, allow_unseen)
+        found = evaluation.evaluate(subject, subject.rows(weight, count))
+    tell(filter(None, [label_note(model)]))
+    return dataclasses.replace(found, unseen=unseen)
 
 
-def verify(tree: Tree, source: object, *, con: object = None) -> verification.Verification:
+def verify(
+    tree: Tree, source: object, *, con: object = None, allow_unseen: bool = False
+) -> verification.Verification:
     """Compare the exported SQL with `predict`, on the source's rows and on made-up ones. This reads rows."""
     with subject_of(tree.model, source, con) as subject:
-        return verification.verify(subject)
+        unseen = check_values(subject, allow_unseen)
+        return dataclasses.replace(verification.verify(subject), unseen=unseen)
 
 
 def score(
@@ -42,23 +60,28 @@ def score(
     con: object = None,
     keep: Names = None,
     replace: bool = False,
+    allow_unseen: bool = False,
 ) -> int:
     """Write the source's columns, or those in `keep`, with their scores, and return the number of rows.
 
     `into` is a table's name, the path of a .csv or .parquet file, or a stream to write CSV to.
     """
-    if not isinstance(into, str | os.PathLike):
-        with subject_of(tree.model, source, con, verbatim=True) as subject:
-            return writing.write_stream(subject.engine, writing.scoring_query(subject, keep), into)
-    if writing.is_file(into):
+    format: str | None = "csv"  # None for a table
+    if isinstance(into, str | os.PathLike) and writing.is_file(into):
         check_writable(into, unless=[source, con])
         format = writing.check_file(into, replace)
-        with subject_of(tree.model, source, con, verbatim=format == "csv") as subject:
-            return writing.write_file(subject.engine, writing.scoring_query(subject, keep), into, format)
-    with subject_of(tree.model, source, con, writes=True) as subject:
-        engine, name = subject.engine, os.fspath(into)
-        writing.write_table(engine, writing.scoring_query(subject, keep), name, replace)
-        return int(engine.records("source/count.sql", source=relation(engine.dialect, name))[0][0])
+    elif isinstance(into, str):
+        format = None
+    with subject_of(
+        tree.model, source, con, writes=not format, output="text" if format == "csv" else "typed"
+    ) as subject:
+        query = writing.scoring_query(subject, keep)
+        check_values(subject, allow_unseen)
+        if not isinstance(into, str | os.PathLike):
+            return writing.write_stream(subject.engine, query, into)
+        if format:
+            return writing.write_file(subject, query, into, format)
+        return writing.write_table(subject, query, os.fspath(into), replace)
 
 
 def install(
@@ -83,12 +106,15 @@ def report(
     con: object = None,
     dialect: str = "duckdb",
     label: object = None,
+    allow_unseen: bool = False,
 ) -> str:
     """One self-contained HTML page, also written to `path` if given. With `source`, it has an evaluation."""
     if path is not None:
         check_replaceable(path, "report", pages.MARK)
-    found = None if source is None else evaluate(tree, source, con=con, label=label)
-    page = pages.report(Cases(tree.model, dialect_named(dialect)), found, label)
+    found = (
+        None if source is None else evaluate(tree, source, con=con, label=label, allow_unseen=allow_unseen)
+    )
+    page = pages.report(Cases(with_label(tree.model, label), dialect_named(dialect)), found)
     if path is not None:
         replace_file(path, page.encode())
     return page

@@ -119,7 +119,7 @@ def test_the_fast_search_equals_trying_every_split(seed, monkeypatch):
     tree = sqltree.fit(
         frame,
         "y",
-        weight="w",
+        **{"count" if seed % 3 == 1 else "weight": "w"},
         method=Cart(criterion=criterion),
         max_depth=4,
         min_samples_leaf=min_leaf,
@@ -280,7 +280,9 @@ def test_each_linear_leaf_is_the_least_squares_fit_of_its_rows():
     assert run_sql(tree.to_sql(), frame) == pytest.approx(tree.predict(frame), rel=1e-12)
     for _, rows in numbers.groupby(tree.apply(frame)):
         theirs = LinearRegression().fit(rows, frame.y[rows.index]).predict(rows)
-        assert tree.predict(frame.loc[rows.index]) == pytest.approx(theirs, abs=1e-5)
+        assert tree.predict(frame.loc[rows.index]) == pytest.approx(
+            theirs.clip(frame.y[rows.index].min(), frame.y[rows.index].max()), abs=1e-5
+        )
 
 
 def test_linear_leaves_are_pruned_by_their_equations():

@@ -82,7 +82,7 @@ def test_a_small_table_gets_the_best_splits(seed):
     options = [{}, {}, {"dispersion": "variance"}, {"normalize": "root"}][seed % 4]
     tree = sqltree.cluster(
         frame, features=features, targets=None if seed < 4 else list(targets), target_weights=targets,
-        weight="w", max_leaves=4, min_samples_leaf=5, min_samples_split=10, **options,
+        count="w", max_leaves=4, min_samples_leaf=5, min_samples_split=10, **options,
     )  # fmt: skip
     expected, explained = brute_force(
         frame, features, targets, 4, options.get("dispersion"), options.get("normalize")

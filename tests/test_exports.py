@@ -97,7 +97,7 @@ def test_rules_in_every_format(hostile, cli):
     assert [r["probabilities"] for r in json.loads(cli("rules", "m.json", "--format", "json").out)] == [
         r.probabilities for r in rules
     ]
-    assert {line.replace("\\\\", "").replace("\\|", "").count("|") for line in markdown.splitlines()} == {6}
+    assert {line.replace("\\\\", "").replace("\\|", "").count("|") for line in markdown.splitlines()} == {7}
     assert "<b>" not in markdown.replace("\\<", "")
 
 

@@ -57,7 +57,6 @@ SAVED = {
     "CRLF": TEXT.replace("\n", "\r\n"),
     "mixed line ends": TEXT.replace("\n", "\r\n", 9),
     "UTF-16": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
-    "Windows-1252": TEXT.encode("cp1252"),
     "title": f"Sales, by day\n\n{TEXT}",
     "padded title": f"Sales,,,,,\nExported:,today,,,,\n,,,,,\n{TEXT}",
     "separator line": "sep=;\n" + CLEAN.to_csv(index=False, sep=";"),
@@ -212,7 +211,7 @@ def test_a_word_for_missing_is_found_between_spaces(tmp_path, any_size):
     assert sqltree.fit(File(path, na="-999"), "y", prune=None).nodes[0].mean == 2
 
 
-@pytest.mark.parametrize(("last", "n_rows"), [("-3,7", 4), ("2,7", 3), ('"1,300",7', 3)])
+@pytest.mark.parametrize(("last", "n_rows"), [("-3,7", 4), ("2,7", 3), ("0.67,6", 3)])
 def test_a_full_row_named_total_is_left_out_only_if_it_adds_up(last, n_rows, tmp_path, any_size):
     path = saved(tmp_path, f"y,x,z\nShell,1,5\nBP,-1,6\nEni,2,7\nTotal,{last}\n")
     tree = sqltree.fit(path, "y")
@@ -223,7 +222,7 @@ def test_a_full_row_named_total_is_left_out_only_if_it_adds_up(last, n_rows, tmp
 
 @pytest.mark.parametrize(
     ("content", "notice"),
-    [("x, y\n1, a\n2, b\n", "Trimmed the spaces"), ("x,y\n1/15/99,a\n1/15/03,b\n", "1969 to 2039")],
+    [("x,y\n007,a\n1,b\n", "leading zeros"), ("x,y\n1/15/99,a\n1/15/03,b\n", "1969 to 2039")],
 )
 def test_a_reading_that_others_may_not_share_gets_a_notice(content, notice, tmp_path):
     assert notice in " ".join(sqltree.fit(saved(tmp_path, content), "y").notices)

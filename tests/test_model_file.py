@@ -39,7 +39,9 @@ def test_a_file_of_every_format_version_opens_whole(saved, tmp_path):
     tree, frame = sqltree.load(saved), mixed_table(0, 400)
     tree.save(tmp_path / "again.json")
 
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(saved.read_text())
+    assert (
+        json.loads((tmp_path / "again.json").read_text())["model"] == json.loads(saved.read_text())["model"]
+    )
     assert sum(rule.rows for rule in tree.rules()) == pytest.approx(400)
     assert sqltree.verify(tree, frame).mismatches == 0
 
@@ -57,7 +59,7 @@ def test_categories_of_unused_features_stay_out_of_the_file(tmp_path):
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: "[]", "not a sqltree model"),
         (lambda text: "[" * 100_000, "not a sqltree model"),
-        (lambda text: text.replace('"version":1', '"version":99'), "format 99.*Upgrade"),
+        (lambda text: text.replace('"version":2', '"version":99'), "format 99.*Upgrade"),
         (lambda text: text.replace('"feature":', '"feature":"1; DROP TABLE t","x":'), "damaged"),
     ],
 )

@@ -87,10 +87,10 @@ def test_numbers_can_be_categories(kind, n_codes):
 
 
 @pytest.mark.parametrize("most_copies", [4, 90])
-def test_a_weight_equals_that_many_copies_in_validation_too(most_copies):
+def test_a_count_equals_that_many_copies_in_validation_too(most_copies):
     frame = mixed_table(1, 400)
     weights = np.random.default_rng(0).integers(0, most_copies, 400)
-    weighted = sqltree.fit(frame.assign(w=weights), "y", weight="w", max_depth=4)
+    weighted = sqltree.fit(frame.assign(w=weights), "y", count="w", max_depth=4)
     copied = sqltree.fit(frame.loc[frame.index.repeat(weights)], "y", max_depth=4)
 
     assert str(weighted) == str(copied)
@@ -102,7 +102,6 @@ def test_fractional_weights_are_rescaled_to_a_mean_of_one():
     weights = np.random.default_rng(0).uniform(0.1, 3, 300)
     tree = sqltree.fit(frame.assign(w=weights / 1000), "y", weight="w")
 
-    assert "rescaled" in tree.notices[0]
     assert [n.rows for n in tree.nodes] == pytest.approx(
         [weights[r].sum() / weights.mean() for r in rows_by_node(tree, frame)]
     )

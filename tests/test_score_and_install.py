@@ -78,13 +78,6 @@ def test_a_file_of_another_format_is_refused(tree, con, tmp_path, name):
         sqltree.score(tree, "t", tmp_path / name, con=con)
 
 
-def test_a_table_can_be_scored_into_itself_and_again(tree, con):
-    for _ in range(2):
-        assert sqltree.score(tree, "t", "t", con=con, replace=True) == 400
-
-    assert con.execute("SELECT bool_and(leaf = leaf_2) FROM t").fetchall() == [(True,)]
-
-
 def test_a_write_joins_the_callers_transaction(tree, con):
     con.begin()
     sqltree.score(tree, "t", "scores", con=con)

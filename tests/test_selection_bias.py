@@ -20,7 +20,7 @@ def winners(columns, n_runs, n_rows, guards=True):
     frame = pd.DataFrame({"run": np.repeat(np.arange(n_runs), n_rows)} | columns)
     with connect(None, frame) as engine:
         source = engine.open(frame)
-        unset = dict.fromkeys(["features", "exclude", "ordinal", "weight", "key"])
+        unset = dict.fromkeys(["features", "exclude", "ordinal", "weight", "count", "key"])
         roles = assign_roles(
             source, target="y", categorical=[c for c in frame if c.startswith(("k", "run"))], **unset
         )

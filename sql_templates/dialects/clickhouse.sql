@@ -9,3 +9,7 @@
 {% macro pick(position, values) %}[{{ values | join(", ") }}][{{ position }}]{% endmacro %}
 
 {% macro whole(x) %}toInt64({{ x }}){% endmacro %}
+
+{% macro trim(x) %}trimBoth(toString({{ x }})){% endmacro %}
+
+{% macro trim_end(x) %}trimRight(toString({{ x }})){% endmacro %}

@@ -7,10 +7,16 @@
 
 {% macro all_but(column) %}* EXCLUDE ({{ column }}){% endmacro %}
 
+{# Without the second argument, other kinds of space would go too. #}
+{% macro trim(x) %}trim({{ db.text(x) }}, ' '){% endmacro %}
+
+{% macro trim_end(x) %}rtrim({{ db.text(x) }}, ' '){% endmacro %}
+
+{% set renames_duplicates = true %}
+
 {# Training #}
 
 {% set updates_in_place = true %}
-{% set renames_with_schema = false %}
 
 {# Planning takes the square of a scan's features, and several scans of a small table share the cores. #}
 {% set features_per_scan = 20 %}

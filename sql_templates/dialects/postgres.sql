@@ -16,9 +16,12 @@
 
 {% macro pick(position, values) %}(ARRAY[{{ values | join(", ") }}])[{{ position }}]{% endmacro %}
 
+{% macro trim(x) %}btrim({{ text(x) }}){% endmacro %}
+
+{% macro trim_end(x) %}rtrim({{ text(x) }}){% endmacro %}
+
 {# Training #}
 
-{% set renames_with_schema = false %}
 {% set most_columns = 1600 %}
 
 {% macro stored(x, column) -%}
@@ -26,6 +29,8 @@
 {%- elif column.kind == "text" %}{{ text(x) }} COLLATE "C"
 {%- elif column.kind == "decimal" %}trunc({{ x }} * 1e{{ column.scale }})
 {%- elif column.kind == "date" %}({{ x }} - DATE '1970-01-01')
+{#- An interval's epoch has years of 365.25 days, and its comparisons have years of 360. #}
+{%- elif column.kind == "duration" %}CAST((extract(epoch FROM {{ x }}) - extract(year FROM {{ x }}) * 453600) * 1000000 AS BIGINT)
 {%- elif column.scale %}CAST(extract(epoch FROM {{ x }}) * 1000000 AS BIGINT)
 {%- else %}{{ x }}
 {%- endif %}
@@ -59,12 +64,12 @@ CASE {{ x }}{% for literal in literals %} WHEN {{ literal }} THEN {{ loop.index0
 {% set named_table = none %}
 
 {% macro type_of(column) -%}
-{{ {"float": "DOUBLE PRECISION", "integer": "NUMERIC", "decimal": "NUMERIC"}.get(column.kind, column.kind | upper) }}
+{{ {"float": "DOUBLE PRECISION", "integer": "NUMERIC", "decimal": "NUMERIC", "duration": "INTERVAL"}.get(column.kind, column.kind | upper) }}
 {%- endmacro %}
 
 {% macro function(name, parameters, returns, body) -%}
 {% set type = "BIGINT" if returns.kind == "integer" else type_of(returns) %}
-CREATE FUNCTION {{ name }}(
+CREATE OR REPLACE FUNCTION {{ name }}(
     {%- for column in parameters %}{{ column.name | identifier }} {{ type_of(column) }}{{ ", " if not loop.last }}{% endfor -%}
 ) RETURNS {{ type }} LANGUAGE SQL STABLE PARALLEL SAFE
 RETURN CAST({{ body }} AS {{ type }})

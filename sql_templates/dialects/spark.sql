@@ -8,7 +8,6 @@
 
 {# Training #}
 
-{% set renames_with_schema = true %}
 {% set most_parameters = -1 %}
 {% set named_table = none %}
 
@@ -23,6 +22,7 @@
 {%- elif column.kind == "date" %}unix_date({{ x }})
 {%- elif column.kind == "timestamptz" %}unix_micros({{ x }})
 {%- elif column.kind == "timestamp" %}timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', {{ x }})
+{%- elif column.kind == "duration" %}timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01 00:00:00', TIMESTAMP_NTZ '1970-01-01 00:00:00' + {{ x }})
 {%- else %}{{ x }}
 {%- endif %}
 {%- endmacro %}

@@ -17,4 +17,8 @@
 
 {% set greatest_function = "max" %}
 
+{% macro least(values) %}min({{ values | join(", ") }}){% endmacro %}
+
+{% set renames_duplicates = true %}
+
 {% macro whole(x) %}CAST({{ x }} AS INTEGER){% endmacro %}

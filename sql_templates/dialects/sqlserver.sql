@@ -13,3 +13,7 @@
 {% macro greatest(values) -%}
 (SELECT MAX(sqltree_score) FROM (VALUES ({{ values | join("), (") }})) AS scores (sqltree_score))
 {%- endmacro %}
+
+{% macro least(values) -%}
+(SELECT MIN(sqltree_score) FROM (VALUES ({{ values | join("), (") }})) AS scores (sqltree_score))
+{%- endmacro %}

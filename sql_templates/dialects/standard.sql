@@ -22,6 +22,21 @@
 {# A column in the form that compares exactly with its dialect's operands. #}
 {% macro comparable(x, column) %}{{ x }}{% endmacro %}
 
+{# Text without the spaces that its column's padding makes meaningless. #}
+{% macro unpadded(x, column) -%}
+{% if column.padding == "around" %}NULLIF({{ db.trim(x) }}, '')
+{%- elif column.padding == "after" %}{{ db.trim_end(x) }}
+{%- else %}{{ x }}
+{%- endif %}
+{%- endmacro %}
+
+{% macro trim(x) %}LTRIM(RTRIM({{ x }})){% endmacro %}
+
+{% macro trim_end(x) %}RTRIM({{ x }}){% endmacro %}
+
+{# Whether a view with two columns of one name is made, with the second renamed. #}
+{% set renames_duplicates = false %}
+
 {# One of several values of one type, by a position from 1. #}
 {% macro pick(position, values) -%}
 CASE {{ position }}{% for value in values %} WHEN {{ loop.index }} THEN {{ value }}{% endfor %} END
@@ -36,6 +51,8 @@ CASE {{ position }}{% for value in values %} WHEN {{ loop.index }} THEN {{ value
 {%- else %}{{ values[0] }}
 {%- endif %}
 {%- endmacro %}
+
+{% macro least(values) %}LEAST({{ values | join(", ") }}){% endmacro %}
 
 {# A double that is not negative, rounded down to a 64-bit integer. #}
 {% macro whole(x) %}CAST(FLOOR({{ x }}) AS BIGINT){% endmacro %}

@@ -3,7 +3,7 @@
    It is TRUE on exactly the rows that meet it. With check_finite, NaN and infinities count as missing.
 #}
 {% macro predicate(condition, column, check_finite) -%}
-{% set x = column.name | identifier %}
+{% set x = db.unpadded(column.name | identifier, column) %}
 {% set missing = x ~ " IS NULL" ~ (" OR NOT " ~ db.is_finite(x, column) if check_finite else "") %}
 {% set test = comparison(condition, column, db.comparable(x, column)) %}
 {% if condition.takes_no_value -%}

@@ -1,12 +1,15 @@
 {# A source's rows with their scores.
 
-   Takes: source, keep (names, or none for all), and outputs (name: expression). With `routing`, the
-          expressions look up the column sqltree_node, which that gives: the tree is then walked once.
+   Takes: source, keep (names, or none for all), the originals of some of those, and outputs (name: expression).
+          With `routing`, the expressions look up the column sqltree_node, which that gives: the tree is then
+          walked once.
 #}
-{% set kept = keep | map("identifier") | list if keep is not none else [db.all_but("sqltree_node") if routing else "sqltree_scored.*"] %}
 SELECT
-{% for column in kept %}
-    {{ column }},
+{% if keep is none %}
+    sqltree_scored.{{ db.all_but("sqltree_node") if routing else "*" }},
+{% endif %}
+{% for name in keep or [] %}
+    {{ "%s AS " % (originals[name] | identifier) if name in originals }}{{ name | identifier }},
 {% endfor %}
 {% for name, expression in outputs.items() %}
     {{ expression }} AS {{ name | identifier }}{{ "," if not loop.last }}
@@ -18,4 +21,9 @@ FROM (
 ) AS sqltree_scored
 {% else %}
 FROM {{ source }} AS sqltree_scored
+{% endif %}
+{% if keep is none and db.renames_duplicates %}
+-- This fails if the source has a column of an output's name, which would hide that output.
+CROSS JOIN (SELECT {% for name in outputs %}1 AS {{ name | identifier }}{{ ", " if not loop.last }}{% endfor %}) AS sqltree_outputs
+WHERE {{ outputs | map("identifier") | join(" IS NOT NULL AND ") }} IS NOT NULL
 {% endif %}

@@ -2,7 +2,12 @@
 {% from "export/conditions.sql" import first_of %}
 
 {# Takes terms of (slope, column, the predicate that it is known, its centre). #}
-{% macro equation(intercept, terms) -%}
+{% macro equation(equation, terms) -%}
+{% set value = linear(equation.intercept, terms) %}
+{{ db.least([db.greatest([value, equation.bounds[0] | double]), equation.bounds[1] | double]) if equation.bounds else value }}
+{%- endmacro %}
+
+{% macro linear(intercept, terms) -%}
 {{ intercept | double }}
 {%- for slope, column, is_known, centre in terms %}
 {% set distance = "%s - %s" % (db.double(column.name | identifier), centre | double) %}

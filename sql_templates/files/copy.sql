@@ -1,15 +1,17 @@
-{# DuckDB writes every file. In a CSV, text that a spreadsheet would run as a formula gets an apostrophe. #}
-{% set formula = "^(\\s*(=.|[-+@].*[(|!+*/^&=]))" | string %}
+{# DuckDB writes every file.
+
+   Takes: columns (name: its heading), types to cast some to, and texts, in which a formula gets an apostrophe
+#}
 COPY (
     SELECT
-{% for name, is_text in columns.items() %}
-    {% if is_text and format == "csv" %}
-        {% set x = (name | identifier) ~ "::VARCHAR" %}
-        CASE WHEN {{ x }} >= 'A' OR {{ x }} BETWEEN '0' AND ':' OR NOT regexp_matches({{ x }}, {{ formula }}, 's') THEN {{ x }}
-            WHEN TRY_CAST({{ x }} AS DOUBLE) IS NULL THEN '''' || {{ x }} ELSE {{ x }} END AS {{ name | identifier }}
+{% for name, heading in columns.items() %}
+    {% if name in texts %}
+        {% set x = "source.%s::VARCHAR" % (name | identifier) %}
+        CASE WHEN {{ x }} >= 'A' OR {{ x }} BETWEEN '0' AND ':' OR NOT regexp_matches({{ x }}, {{ formula | string }}, 's') THEN {{ x }}
+            WHEN TRY_CAST({{ x }} AS DOUBLE) IS NULL THEN '''' || {{ x }} ELSE {{ x }} END
     {%- else %}
-        {{ name | identifier }}
-    {%- endif %}{{ "," if not loop.last }}
+        source.{{ name | identifier }}{{ "::" ~ types[name] if name in types }}
+    {%- endif %} AS {{ heading | identifier }}{{ "," if not loop.last }}
 {% endfor %}
-    FROM {{ source }}
+    FROM {{ source }} AS source
 ) TO {{ path | string }} (FORMAT {{ format }}, USE_TMP_FILE FALSE)

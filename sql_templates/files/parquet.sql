@@ -1,1 +1,1 @@
-read_parquet({{ path | string }}, union_by_name = true)
+read_parquet([{{ paths | map("string") | join(", ") }}], union_by_name = true)

@@ -1,3 +1,4 @@
-{# Returns: one row, with the number of distinct rows and the copies of the commonest. #}
-SELECT COUNT(*), MAX(copies)
-FROM (SELECT COUNT(*) AS copies FROM {{ table.name }} AS work GROUP BY {{ db.hash(hashed) }}) AS distinct_rows
+{# Returns: one row, with the number of distinct rows and the cases of the commonest. #}
+{% from "prepare/cases.sql" import n_cases %}
+SELECT COUNT(*), MAX(n)
+FROM (SELECT {{ n_cases(table) }} AS n FROM {{ table.name }} AS work GROUP BY {{ db.hash(copies.hashed) }}) AS distinct_rows

@@ -8,7 +8,7 @@
 {% from "prepare/bins.sql" import bin, binned, place %}
 {% from "source/values.sql" import used_rows, weight, working %}
 {% for field, bins in surveys %}
-SELECT {{ loop.index0 }} AS survey, {{ "SUM(w)" if rows.weight else "COUNT(*)" }} AS weight, MIN(x) AS low, MAX(x) AS high
+SELECT {{ loop.index0 }} AS survey, {{ "SUM(w)" if rows.factors else "COUNT(*)" }} AS weight, MIN(x) AS low, MAX(x) AS high
 FROM (SELECT {{ working(field) }} AS x, {{ weight(rows) }} AS w {{ used_rows(rows) }}) AS field_values
 WHERE {{ "x IS NOT NULL" if field.keeps_missing else "TRUE" }}
     {% if bins.count == 1 %}

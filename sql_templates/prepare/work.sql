@@ -6,13 +6,14 @@
             c<i>      field i's category or bin as a code; the code after the last means missing
             y         the class's code; for a quantity, t less the centre of the row's slot
             t         a quantity, in its unit
-            w         the weight
+            w         the weight of all the row's cases
+            case_weight  that of each one, where there are both weights and counts
             key_hash  a number that every engine computes alike from the key
             slot      where the row's node keeps its rows; at first 0
             held_out  whether the row is for validation only
 #}
 {% from "prepare/bins.sql" import binned %}
-{% from "source/values.sql" import code, known, used_rows, weight, working %}
+{% from "source/values.sql" import case_weight, cases, code, known, used_rows, weight, working %}
 {% set schema = table.schema %}
 SELECT
 {% for i, bins in table.bins.items() if table.stores_bins %}
@@ -30,7 +31,10 @@ FROM (
         {{ working(field) }} AS x{{ loop.index0 }},
     {% endif %}
 {% endfor %}
-        {{ weight(schema.rows) ~ " * " ~ schema.weight_factor | double if schema.weight_factor else db.double(1) }} AS w,
+        {{ db.double(cases(schema.rows) if schema.whole_weights else weight(schema.rows)) }} AS w,
+{% if table.has_case_weights %}
+        {{ case_weight(schema.rows) }} AS case_weight,
+{% endif %}
 {% if schema.key %}
     {% set key = known(schema.key) %}
         CAST(COALESCE(

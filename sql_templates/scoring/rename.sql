@@ -1,1 +1,1 @@
-ALTER TABLE {{ name }} RENAME TO {{ new_name }}
+ALTER {{ kind }} {{ name }} RENAME TO {{ new_name }}

@@ -1,12 +1,14 @@
-{# Returns: one row, with the number of used rows, then their weights' sum, whether all weights are
-   whole, and whether all are equal. #}
-{% from "source/values.sql" import used_rows, weight %}
-{% set w = weight(rows) %}
+{# Takes:   rows, whose mean_weight is as yet their greatest weight, so that no sum overflows
+   Returns: one row, with the number of used rows and of their cases, the sum of the cases' weights and
+            of their squares, and the least and the greatest weight
+#}
+{% from "source/values.sql" import case_weight, cases, used_rows, weight %}
 SELECT
     COUNT(*),
+    {{ "SUM(%s)" % cases(rows) if rows.count else "COUNT(*)" }},
 {% if rows.weight %}
-    SUM({{ w }}), bool_and({{ w }} = floor({{ w }})), MIN({{ w }}) = MAX({{ w }})
+    SUM({{ weight(rows) }}), SUM({{ weight(rows) }} * {{ case_weight(rows) }}), MIN({{ case_weight(rows) }}), MAX({{ case_weight(rows) }})
 {% else %}
-    COUNT(*), TRUE, TRUE
+    NULL, NULL, NULL, NULL
 {% endif %}
 {{ used_rows(rows) }}

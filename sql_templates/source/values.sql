@@ -2,7 +2,7 @@
 
 {# A column's stored value, or NULL where it is missing. Skip the test if all are known to be finite. #}
 {% macro known(column, check_finite=true) -%}
-{% set x = column.name | identifier %}
+{% set x = db.unpadded(column.name | identifier, column) %}
 {% if column.kind in db.may_be_infinite and check_finite -%}
 CASE WHEN {{ db.is_finite(x, column) }} THEN {{ db.stored(x, column) }} END
 {%- else -%}
@@ -10,17 +10,22 @@ CASE WHEN {{ db.is_finite(x, column) }} THEN {{ db.stored(x, column) }} END
 {%- endif %}
 {%- endmacro %}
 
-{# The rows that a fit uses: those with a positive weight and a value in each required column. #}
+{# The rows that a fit uses: those with a positive weight and count, and a value in each required column. #}
 {% macro used_rows(rows) -%}
 FROM {{ rows.source }} AS source
-WHERE {{ known(rows.weight) ~ " > 0" if rows.weight else "TRUE" }}
+WHERE TRUE
+{%- for column in rows.factors %} AND {{ known(column) }} > 0{% endfor %}
 {%- for column in rows.required %}
 
     AND {{ (column.name | identifier) if column.kind == "text" else known(column) }} IS NOT NULL
 {%- endfor %}
 {%- endmacro %}
 
-{% macro weight(rows) %}{{ known(rows.weight, false) if rows.weight else "1" }}{% endmacro %}
+{% macro cases(rows) %}{{ known(rows.count, false) if rows.count else "1" }}{% endmacro %}
+
+{% macro case_weight(rows) %}({{ known(rows.weight, false) }} / {{ rows.mean_weight | double }}){% endmacro %}
+
+{% macro weight(rows) %}{{ case_weight(rows) ~ " * " if rows.weight }}{{ cases(rows) }}{% endmacro %}
 
 {# An ordered field as a double, NULL where it is missing and nothing is imputed. #}
 {% macro working(field) -%}

@@ -1,4 +1,5 @@
-{# Returns: one row, with the source's rows, those with a usable weight, and the least weight. #}
+{# Returns: one row, with the source's rows, those with a usable value in the column, the least and the
+            greatest value, and whether all are whole. #}
 {% from "source/values.sql" import known %}
-SELECT COUNT(*), COUNT({{ known(weight) }}), MIN({{ known(weight) }})
-FROM {{ source }} AS source
+SELECT COUNT(*), COUNT(w), MIN(w), MAX(w), bool_and(w = floor(w))
+FROM (SELECT {{ known(column) }} AS w FROM {{ source }} AS source) AS weights

@@ -1,13 +1,14 @@
 {# What a least-squares equation needs, for every leaf in one scan.
 
    Takes:   gauges, and leaves: a table of slot, node and a centre m<i> for each gauge and then the target
-   Returns: one row per node: the weight, each variable's sum about its centre, then each of `pairs`' products
+   Returns: one row per node: the weight, the least and greatest target, each variable's sum about its centre,
+            then each of `pairs`' products
    NULLs:   count as the gauge's zero, which is the feature's mean
 #}
 {% from "statistics/sums.sql" import gauged, total, weight %}
 SELECT
     node,
-    {{ weight(table) }} AS weight
+    {{ weight(table) }} AS weight, MIN(t) AS low, MAX(t) AS high
 {%- for i in range(gauges | length + 1) %},
     {{ total(table, "d%d" % i) }} AS s{{ i }}
 {%- endfor %}
@@ -17,6 +18,7 @@ SELECT
 FROM (
     SELECT
         node,
+        t,
 {% for gauge in gauges %}
         COALESCE({{ gauged(gauge) }}, 0) - m{{ loop.index0 }} AS d{{ loop.index0 }},
 {% endfor %}

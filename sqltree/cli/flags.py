@@ -27,14 +27,22 @@ def _show_sql(wanted: bool) -> None:
         sql_log.setLevel(logging.DEBUG)
 
 
-Source = Annotated[str, Argument(help="A table or view, a SELECT, or a file's path or glob.")]
+Source = Annotated[
+    str, Argument(help="A table or view, a SELECT, or the path of a file or folder, or a glob.")
+]
 Model = Annotated[str, Argument(help="A model file or, with --db, the name of an installed model.")]
 Database = Annotated[str | None, flag("A DuckDB file, or a postgresql:// or sc:// URL.", metavar="PATH|URL")]
 DialectName = Annotated[str, Option("--dialect", help=f"The SQL's engine: {', '.join(DIALECTS)}.")]
 ShowSql = Annotated[bool, Option("--show-sql", help="Print every statement run.", callback=_show_sql)]
 Replace = Annotated[bool, flag("Replace what has that name already.", "--replace")]
 Label = Annotated[str | None, flag("The class of interest.", metavar="CLASS")]
-Weight = Annotated[str | None, flag("How many rows each row stands for.", metavar="COLUMN")]
+Weight = Annotated[str | None, flag("How much each row matters.", metavar="COLUMN")]
+Count = Annotated[
+    str | None, flag("How many cases each row of an aggregated table stands for.", metavar="COLUMN")
+]
+AllowUnseen = Annotated[
+    bool, flag("Go on though training never saw most of a feature's values.", "--allow-unseen")
+]
 Keep = Annotated[list[str] | None, flag("Keep only these columns beside the scores.", metavar="A,B")]
 
 _FILE_FLAGS = {
@@ -42,8 +50,10 @@ _FILE_FLAGS = {
     "decimal": Annotated[str | None, flag("CSV: the decimal mark, . or ,")],
     "dates": Annotated[str | None, flag("CSV: dmy or mdy, for dates such as 01/02/2024.")],
     "na": Annotated[list[str] | None, flag("CSV: text that means missing. Repeatable.")],
-    "encoding": Annotated[str | None, flag("CSV: the encoding, if not UTF-8, UTF-16 or Windows-1252.")],
-    "header_row": Annotated[int | None, flag("CSV: the row that holds the names, from 1.")],
+    "encoding": Annotated[
+        str | None, flag("CSV: the encoding, if not UTF-8 or UTF-16, such as cp1252 or gbk.")
+    ],
+    "header_row": Annotated[int | None, flag("CSV: the row that holds the names, from 1; 0 if none does.")],
     "sheet": Annotated[str | None, flag("Spreadsheet: the sheet to read.")],
 }
 

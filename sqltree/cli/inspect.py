@@ -8,7 +8,9 @@ from sqltree.cli import flags
 from sqltree.cli.flags import flag
 from sqltree.errors import SqlTreeError, check_choice
 from sqltree.export import segments, tables, text
+from sqltree.model.labels import label_note, with_label
 from sqltree.model.tasks import Clustering
+from sqltree.progress import tell
 from sqltree.tree import Tree
 
 
@@ -82,6 +84,7 @@ def rules(
     format: Annotated[str, Option(help=f"{', '.join(tables.FORMATS)}; or sql, with --simplify.")] = "table",
     where: Annotated[bool, flag("Give each rule as an exact WHERE clause.", "--where")] = False,
     dialect: flags.DialectName = "duckdb",
+    label: flags.Label = None,
     simplify: Annotated[bool, flag("Make an ordered rule set, as C4.5 does.", "--simplify")] = False,
     source: Annotated[str | None, flag("The rows to simplify on: the training table.")] = None,
 ) -> None:
@@ -89,7 +92,8 @@ def rules(
     check_choice("format", format, [*tables.FORMATS, *["sql"] * simplify])
     if simplify != (source is not None):
         raise SqlTreeError("--simplify and --source go together: simplifying reads the training rows.")
-    tree = flags.model(model, db)
+    tree = Tree(with_label(flags.model(model, db).model, label))
+    tell(filter(None, [label_note(tree.model)]))
     if not simplify:
         print(tables.rules_table(tree.rules(dialect), format, as_sql=where))
         return

@@ -3,11 +3,13 @@
 import gc
 import logging
 import sys
+from contextlib import redirect_stderr
+from typing import TextIO, cast
 
 import typer
 
 from sqltree.cli import inspect, train, use
-from sqltree.errors import SqlTreeError
+from sqltree.errors import SqlTreeError, without_passwords
 from sqltree.progress import notice_log
 
 app = typer.Typer(
@@ -25,6 +27,19 @@ for command in (
     app.command()(command)
 
 
+class _WithoutPasswords:
+    """A stream. Typer quotes the arguments that it cannot parse."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(without_passwords(text))
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stream, name)
+
+
 def main() -> None:
     gc.freeze()  # what is imported lasts to the end, and searching it for garbage slows a small fit
     # Trees are drawn with box characters, and labels may be in any script.
@@ -33,7 +48,9 @@ def main() -> None:
     notices.setFormatter(logging.Formatter("\r\033[K" * sys.stderr.isatty() + "Note: %(message)s"))
     notice_log.addHandler(notices)
     try:
-        app()
+        has_password = any(without_passwords(argument) != argument for argument in sys.argv)
+        with redirect_stderr(cast(TextIO, _WithoutPasswords(sys.stderr)) if has_password else sys.stderr):
+            app()
     except SqlTreeError as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

@@ -38,12 +38,14 @@ def fit(
     categorical: Categorical = None,
     ordinal: Ordinal = None,
     task: Annotated[str | None, flag("classification or regression.")] = None,
+    label: flags.Label = None,
     method: Annotated[str | None, flag(f"{', '.join(choices.METHODS)}.")] = None,
     prune: Annotated[
         str, flag(f"{', '.join(choices.PRUNERS)} or none. Default: the method's own.")
     ] = "default",
     missing: Annotated[str | None, flag("learn, surrogate, fractional, impute or drop.")] = None,
     weight: flags.Weight = None,
+    count: flags.Count = None,
     priors: Annotated[Columns, flag("equal, or each class's prior.", metavar="CLASS=P,...")] = None,
     costs: Annotated[
         Columns, flag("What a mistake costs, if not 1.", metavar="TRUE:PREDICTED=COST,...")
@@ -93,7 +95,8 @@ def fit(
     tree = api.fit(
         source, target, con=db, features=flags.items(features), exclude=flags.items(exclude),
         categorical=flags.items(categorical), ordinal=flags.orders(ordinal), task=task, method=grower,
-        prune=pruner, missing=missing, weight=weight, priors=flags.priors(priors), costs=flags.costs(costs),
+        prune=pruner, missing=missing, weight=weight, count=count, label=label,
+        priors=flags.priors(priors), costs=flags.costs(costs),
         max_depth=max_depth, max_leaves=max_leaves, min_samples_split=min_samples_split,
         min_samples_leaf=min_samples_leaf, min_gain=min_gain, max_bins=max_bins, key=key, seed=seed,
         progress=progress,
@@ -119,6 +122,7 @@ def cluster(
     normalize: Annotated[str, Option(help="Take gains relative to the node, or to the root.")] = "node",
     dispersion: Annotated[str, Option(help="absolute or variance.")] = "absolute",
     weight: flags.Weight = None,
+    count: flags.Count = None,
     max_depth: MaxDepth = None,
     min_samples_split: MinSplit = None,
     min_samples_leaf: MinLeaf = None,
@@ -135,7 +139,7 @@ def cluster(
     tree = api.cluster(
         source, con=db, features=flags.items(features), exclude=flags.items(exclude),
         categorical=flags.items(categorical), ordinal=flags.orders(ordinal), targets=flags.items(targets),
-        target_weights=weights, normalize=normalize, dispersion=dispersion, weight=weight,
+        target_weights=weights, normalize=normalize, dispersion=dispersion, weight=weight, count=count,
         max_depth=max_depth, max_leaves=max_leaves, min_samples_split=min_samples_split,
         min_samples_leaf=min_samples_leaf, min_gain=min_gain, max_bins=max_bins, key=key, progress=progress,
     )  # fmt: skip

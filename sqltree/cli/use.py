@@ -26,11 +26,18 @@ def score(
     ] = None,
     keep: flags.Keep = None,
     replace: flags.Replace = False,
+    allow_unseen: flags.AllowUnseen = False,
     show_sql: flags.ShowSql = False,
 ) -> None:
     """Add the prediction, the probabilities and the leaf to a table's rows."""
     n_rows = use.score(
-        flags.model(model, db), source, into or sys.stdout, con=db, keep=flags.items(keep), replace=replace
+        flags.model(model, db),
+        source,
+        into or sys.stdout,
+        con=db,
+        keep=flags.items(keep),
+        replace=replace,
+        allow_unseen=allow_unseen,
     )
     if into:
         print(f"Wrote {n_rows:,} rows to {into}.", file=sys.stderr)
@@ -42,12 +49,22 @@ def evaluate(
     source: flags.Source,
     db: flags.Database = None,
     weight: flags.Weight = None,
+    count: flags.Count = None,
     label: flags.Label = None,
+    allow_unseen: flags.AllowUnseen = False,
     json: Annotated[bool, flag("Print every figure in full, as JSON.", "--json")] = False,
     show_sql: flags.ShowSql = False,
 ) -> None:
     """Measure a tree on a table, and how its leaves or segments have moved since training."""
-    found = use.evaluate(flags.model(model, db), source, con=db, weight=weight, label=label)
+    found = use.evaluate(
+        flags.model(model, db),
+        source,
+        con=db,
+        weight=weight,
+        count=count,
+        label=label,
+        allow_unseen=allow_unseen,
+    )
     print(
         msgspec.json.encode(_named(dataclasses.asdict(found) | {"stability": found.stability})).decode()
         if json
@@ -57,10 +74,14 @@ def evaluate(
 
 @flags.reads_files
 def verify(
-    model: flags.Model, source: flags.Source, db: flags.Database = None, show_sql: flags.ShowSql = False
+    model: flags.Model,
+    source: flags.Source,
+    db: flags.Database = None,
+    allow_unseen: flags.AllowUnseen = False,
+    show_sql: flags.ShowSql = False,
 ) -> None:
     """Check that the exported SQL gives what predict gives. Fails if it does not."""
-    found = use.verify(flags.model(model, db), source, con=db)
+    found = use.verify(flags.model(model, db), source, con=db, allow_unseen=allow_unseen)
     if found.mismatches:
         raise SqlTreeError(str(found))
     print(found)
@@ -91,9 +112,18 @@ def report(
     db: flags.Database = None,
     dialect: flags.DialectName = "duckdb",
     label: flags.Label = None,
+    allow_unseen: flags.AllowUnseen = False,
 ) -> None:
     """Write one HTML page about a tree."""
-    page = use.report(flags.model(model, db), output, source=source, con=db, dialect=dialect, label=label)
+    page = use.report(
+        flags.model(model, db),
+        output,
+        source=source,
+        con=db,
+        dialect=dialect,
+        label=label,
+        allow_unseen=allow_unseen,
+    )
     if not output:
         print(page)
 

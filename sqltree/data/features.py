@@ -5,20 +5,18 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from sqltree.data.fields import Field, nominal_field, ordered_field, ordinal_field, ranked_field
-from sqltree.data.profile import Profile, Rows, collated_names, count_distinct, read_levels
+from sqltree.data.identifiers import find_identifiers
+from sqltree.data.profile import ESTIMATE_ERROR, Profile, Rows, collated_names, count_distinct, read_levels
 from sqltree.data.roles import Roles
 from sqltree.engines.engine import Engine
 from sqltree.errors import SqlTreeError, listing
-from sqltree.model.columns import Column, Kind
+from sqltree.model.columns import Column
 
 MAX_CATEGORIES = 250_000
-ESTIMATE_ERROR = 3  # the engine's estimates of distinct values are far within this factor
-_ROWS_TO_SPOT_IDENTIFIERS = 100
-_IDENTIFIER_SHARE = 0.95
 
 
 def is_coded(column: Column, roles: Roles) -> bool:
-    return not column.kind.is_ordered or column.name in roles.categorical or column.name in roles.ordinal
+    return not column.kind.is_ordered or roles.is_categorical(column)
 
 
 def read_fields(
@@ -30,24 +28,13 @@ def read_fields(
     n_rows: int,
     notices: list[str],
 ) -> tuple[Field, ...]:
-    suspects = [
-        column
-        for column in columns
-        if (column.name not in roles.named and _may_be_identifier(column, profiles[column.name]))
-        or (profiles[column.name].about_distinct or 0) * ESTIMATE_ERROR > MAX_CATEGORIES
-    ]
-    distinct = count_distinct(engine, rows, suspects)
-    identifiers = [
-        column.name
-        for column in suspects
-        if column.name not in roles.named
-        and _is_identifier(column, profiles[column.name], distinct[column.name])
-    ]
+    identifiers = find_identifiers(engine, rows, [c for c in columns if c.name not in roles.named], profiles)
     coded = [column for column in columns if is_coded(column, roles) and column.name not in identifiers]
-    for column in coded:
-        if distinct.get(column.name, 0) > MAX_CATEGORIES:
+    large = [c for c in coded if (profiles[c.name].about_distinct or 0) * ESTIMATE_ERROR > MAX_CATEGORIES]
+    for name, n_categories in count_distinct(engine, rows, large).items():
+        if n_categories > MAX_CATEGORIES:
             raise SqlTreeError(
-                f"Column {column.name!r} has {distinct[column.name]:,} categories; the limit is "
+                f"Column {name!r} has {n_categories:,} categories; the limit is "
                 f"{MAX_CATEGORIES:,}. Exclude it, or group its values in a SELECT."
             )
     levels, collated = read_levels(engine, rows, coded), collated_names(engine, rows.source, coded)
@@ -97,16 +84,3 @@ def _exact_field(
         f"Column {column.name!r} is so wide that it is cut only at every {field.step:,}th of its steps."
     )
     return field
-
-
-def _may_be_identifier(column: Column, found: Profile) -> bool:
-    if found.known < _ROWS_TO_SPOT_IDENTIFIERS:
-        return False
-    if column.kind is Kind.INTEGER:
-        return bool(found.known <= found.greatest - found.least + 1 <= found.known / _IDENTIFIER_SHARE)
-    return column.kind is Kind.TEXT and (found.about_distinct or 0) * ESTIMATE_ERROR > found.known
-
-
-def _is_identifier(column: Column, found: Profile, distinct: int) -> bool:
-    """Text that rarely repeats, or integers that are unique and nearly consecutive."""
-    return distinct > _IDENTIFIER_SHARE * found.known if column.kind is Kind.TEXT else distinct == found.known

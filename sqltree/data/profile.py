@@ -7,10 +7,10 @@ from typing import Any
 
 from sqltree.arrays import batched
 from sqltree.engines.engine import Engine
-from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column, Kind, Stored
 
 COLUMNS_PER_QUERY = 200
+ESTIMATE_ERROR = 3  # the engine's estimates of distinct values are far within this factor
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,14 @@ class Rows:
 
     source: str
     required: tuple[Column, ...]
-    weight: Column | None
+    weight: Column | None = None  # how much each of a row's cases matters
+    count: Column | None = None  # how many cases a row stands for
+    mean_weight: float = 1.0  # what the weights are divided by
+
+    @property
+    def factors(self) -> list[Column]:
+        """The columns that a row's weight is the product of."""
+        return [column for column in (self.weight, self.count) if column]
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Level:
     value: Stored
     label: str  # the value as the engine prints it
     weight: float
+    cases: float
 
 
 def profile(
@@ -81,19 +89,8 @@ def read_levels(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dict[s
     """Each column's categories, sorted; text by code point."""
     levels: dict[str, list[Level]] = {column.name: [] for column in columns}
     for batch in batched(columns, COLUMNS_PER_QUERY):
-        for position, label, weight in engine.records("source/levels.sql", rows=rows, columns=batch):
+        for position, label, weight, cases in engine.records("source/levels.sql", rows=rows, columns=batch):
             column = batch[position]
             value = label == "true" if column.kind is Kind.BOOLEAN else column.kind.stored_as(label)
-            levels[column.name].append(Level(value, label, float(weight)))
+            levels[column.name].append(Level(value, label, float(weight), float(cases)))
     return {name: sorted(found, key=lambda level: level.value) for name, found in levels.items()}
-
-
-def check_weights(engine: Engine, source: str, weight: Column) -> None:
-    [(n_all, n_known, least)] = engine.records("source/weights.sql", source=source, weight=weight)
-    if n_known < n_all:
-        raise SqlTreeError(
-            f"The weight {weight.name!r} is missing or infinite in {n_all - n_known:,} of "
-            f"{n_all:,} rows. Give them a weight, or 0 to leave them out."
-        )
-    if n_all and least < 0:
-        raise SqlTreeError(f"The weight {weight.name!r} has negative values, down to {least:g}.")

@@ -24,13 +24,18 @@ class Roles:
     categorical: frozenset[str]
     ordinal: dict[str, Sequence[object]]
     weight: Column | None
+    count: Column | None
     key: Column | None
     notices: tuple[str, ...]
 
     @property
     def column_names(self) -> list[str]:
-        columns = (*self.candidates, self.target, *self.targets, self.weight, self.key)
+        columns = (*self.candidates, self.target, *self.targets, self.weight, self.count, self.key)
         return list(dict.fromkeys(column.name for column in columns if column))
+
+    def is_categorical(self, column: Column) -> bool:
+        """Whether the user, or the frame, says that its values are categories."""
+        return column.name in self.categorical or column.name in self.ordinal
 
 
 def assign_roles(
@@ -43,17 +48,22 @@ def assign_roles(
     categorical: Names,
     ordinal: Mapping[str, Sequence[object]] | None,
     weight: str | None,
+    count: str | None,
     key: str | None,
 ) -> Roles:
     target_column = None if target is None else usable_column(source, target)
     alike = [usable_column(source, name) for name in find_columns(source, "targets", targets)]
     if targets is not None and not alike:
         raise SqlTreeError("targets names no column. Leave it out to make every feature a target.")
-    weight_column = None if weight is None else as_quantity(usable_column(source, weight), "The weight")
+    weight_column, count_column = weighing_columns(source, weight, count)
     key_column = None if key is None else usable_column(source, key)
-    taken = [column.name for column in (target_column, *alike, weight_column, key_column) if column]
+    taken = [
+        column.name for column in (target_column, *alike, weight_column, count_column, key_column) if column
+    ]
     if target_column and taken.count(target_column.name) > 1:
-        raise SqlTreeError(f"The target {target_column.name!r} cannot be the weight or the key as well.")
+        raise SqlTreeError(
+            f"The target {target_column.name!r} cannot be the weight, the count or the key as well."
+        )
 
     named, excluded, nominal = (
         find_columns(source, *option)
@@ -84,7 +94,8 @@ def assign_roles(
         doubt = (
             None if name in (*nominal, *orders, key_column and key_column.name) else source.doubts.get(name)
         )
-        if doubt and doubt.is_grave:
+        is_target = target_column is not None and name == target_column.name
+        if doubt and (doubt.is_grave or (is_target and doubt.is_grave_in_target)):
             raise SqlTreeError(doubt.message)
         notices += [doubt.message] if doubt else []
     declared = {n: order for n, order in source.categories.items() if n not in (*nominal, *orders)}
@@ -96,9 +107,20 @@ def assign_roles(
         frozenset([*nominal, *(name for name, order in declared.items() if not order)]),
         orders | {name: order for name, order in declared.items() if order},
         weight_column,
+        count_column,
         key_column,
         tuple(notices),
     )
+
+
+def weighing_columns(
+    source: Source, weight: str | None, count: str | None
+) -> tuple[Column | None, Column | None]:
+    weight_column = None if weight is None else as_quantity(usable_column(source, weight), "The weight")
+    count_column = None if count is None else as_quantity(usable_column(source, count), "The count")
+    if weight_column and weight_column == count_column:
+        raise SqlTreeError(f"{weight_column.name!r} cannot be both the weight and the count.")
+    return weight_column, count_column
 
 
 def find_columns(source: Source, option: str, names: Names) -> list[str]:
@@ -119,7 +141,7 @@ def find_column(source: Source, name: object) -> str:
     alike = [own for own in source.columns if own.strip().casefold() == text.strip().casefold()]
     if len(alike) == 1:
         return alike[0]
-    raise unknown("column", name, source.columns)
+    raise SqlTreeError(" ".join([str(unknown("column", name, source.columns)), *source.notices]))
 
 
 def usable_column(source: Source, name: object) -> Column:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from sqltree.arrays import Floats
 from sqltree.data.roles import Roles, find_column
@@ -28,11 +29,17 @@ def _by_label(given: Any) -> Any:
     return given.T.to_dict() if is_labelled else given
 
 
-def goal_of(schema: Schema, priors: Priors | None, costs: Costs | None) -> Supervised:
+def goal_of(schema: Schema, priors: Priors | None, costs: Costs | None, label: object) -> Supervised:
     assert schema.target is not None
+    target = schema.target.column
     if schema.class_weights:
-        return classification(schema.target.column, schema.class_weights, _by_label(priors), _by_label(costs))
-    return Regression(schema.target.column, schema.unit)
+        task = classification(target, schema.class_weights, _by_label(priors), _by_label(costs))
+        return task if label is None else replace(task, label=level_code(target, label, "class"))
+    if label is not None:
+        raise SqlTreeError(
+            "label names a class, and the target is a quantity. For classes, pass task='classification'."
+        )
+    return Regression(target, schema.unit)
 
 
 def target_weights_of(source: Source, roles: Roles, schema: Schema, given: Any) -> dict[int, float]:

@@ -21,6 +21,7 @@ class DuckDB(Dialect):
     max_case_depth = 250
     time_digits = 9
     may_be_infinite = (Kind.FLOAT, *_DATES)
+    time_literals: ClassVar = Dialect.time_literals | {Kind.DURATION: "INTERVAL {}"}
 
     def string(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"
@@ -34,6 +35,7 @@ class Postgres(Dialect):
     name = "postgres"
     max_case_depth = 250
     may_be_infinite = (Kind.FLOAT, Kind.DECIMAL, *_DATES)
+    time_literals: ClassVar = DuckDB.time_literals
 
     def string(self, text: str) -> str:
         # The E form means the same whatever standard_conforming_strings says.
@@ -64,6 +66,7 @@ class Sqlite(Dialect):
         return self.double(float(text))
 
     def moment(self, ticks: int, column: Column) -> str:
+        self._check_has(column)
         return self.string(column.spell(ticks))
 
     def operand(self, value: Stored, column: Column) -> str:
@@ -109,6 +112,12 @@ class Spark(Dialect):
     def string(self, text: str) -> str:
         return _backslashed(text, "'", also="$" * ("${" in text))
 
+    def moment(self, ticks: int, column: Column) -> str:
+        if column.kind is not Kind.DURATION:
+            return super().moment(ticks, column)
+        days, rest = divmod(abs(ticks), 86_400 * 10**column.scale)
+        return f"INTERVAL '{'-' if ticks < 0 else ''}{days} {column.spell(rest)}' DAY TO SECOND"
+
 
 class ClickHouse(Dialect):
     name = "clickhouse"
@@ -128,6 +137,7 @@ class ClickHouse(Dialect):
         return f"toDecimal128({self.string(text)}, {scale})"
 
     def moment(self, ticks: int, column: Column) -> str:
+        self._check_has(column)
         # DATE '...' would clamp at 1970, and TIMESTAMP '...' drop the fraction.
         text = self.string(column.spell(ticks).removesuffix("+00:00"))
         if column.kind is Kind.DATE:

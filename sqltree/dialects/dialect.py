@@ -59,11 +59,7 @@ class Dialect:
 
     def moment(self, ticks: int, column: Column) -> str:
         """A date or time. It is rounded down to what the engine holds, which keeps `<=` exact."""
-        if column.kind not in self.time_literals:
-            raise SqlTreeError(
-                f"Column {column.name!r} holds {column.kind} values, a type that {self.name} lacks. "
-                "Fit on a number derived from it, such as the seconds since midnight."
-            )
+        self._check_has(column)
         ticks -= ticks % 10 ** max(column.scale - self.time_digits, 0)
         return self.time_literals[column.kind].format(self.string(column.spell(ticks)))
 
@@ -97,6 +93,13 @@ class Dialect:
     def fragments(self) -> Any:
         """What templates see as `db`."""
         return self._templates.globals["db"]
+
+    def _check_has(self, column: Column) -> None:
+        if column.kind not in self.time_literals:
+            raise SqlTreeError(
+                f"Column {column.name!r} holds {column.kind} values, which cannot be written for "
+                f"{self.name}. Fit on a number derived from it, such as its seconds."
+            )
 
     def _without_nul(self, text: str) -> str:
         if "\0" in text:

@@ -20,7 +20,11 @@ def relation(dialect: Dialect, name: str, suffix: str = "", n_parts: int | None 
     if not all(name_parts(name)):
         raise SqlTreeError(f"{name!r} is not a table's name.")
     parts = name_parts(name, suffix)
-    return ".".join(map(dialect.identifier, parts[-n_parts:] if n_parts else parts))
+    return quoted(dialect, parts[-n_parts:] if n_parts else parts)
+
+
+def quoted(dialect: Dialect, parts: Iterable[str]) -> str:
+    return ".".join(map(dialect.identifier, parts))
 
 
 def scratch_name() -> str:

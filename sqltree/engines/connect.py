@@ -1,12 +1,21 @@
 """From what a user passes as `con` to an engine."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from sqltree.engines.engine import Engine
+from sqltree.signals import unwinding_on_signals
 
 
-def connect(con: object, source: object = None, *, writes: bool = False) -> AbstractContextManager[Engine]:
-    """With `writes`, what the block creates lasts if it succeeds. Drivers are imported only when needed."""
+@contextmanager
+def connect(con: object, source: object = None, *, writes: bool = False) -> Iterator[Engine]:
+    """With `writes`, what the block creates lasts if it succeeds."""
+    with unwinding_on_signals(), _engine_for(con, source, writes) as engine:
+        yield engine
+
+
+def _engine_for(con: object, source: object, writes: bool) -> AbstractContextManager[Engine]:
+    """Drivers are imported only when needed."""
     library = type(con).__module__.partition(".")[0]
     scheme = con.partition("://")[0].lower() if isinstance(con, str) and "://" in con else None
     if library == "psycopg" or scheme in ("postgres", "postgresql"):

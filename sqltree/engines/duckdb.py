@@ -15,14 +15,18 @@ import numpy as np
 
 from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
-from sqltree.dialects.names import scratch_name
+from sqltree.dialects.names import quoted, scratch_name
 from sqltree.engines import duckdb_sources
-from sqltree.engines.engine import ANYTHING, Expected, Source, sql_log
+from sqltree.engines.duckdb_inputs import Inputs
+from sqltree.engines.engine import ANYTHING, Expected, Function, Source, logged
 from sqltree.engines.files.options import File
+from sqltree.engines.files.writing import write_file
 from sqltree.engines.frames import scannable
-from sqltree.engines.sources import named
+from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError
 from sqltree.files import no_such_file
+from sqltree.model.columns import Column, Kind
+from sqltree.progress import Report
 
 T = TypeVar("T")
 
@@ -36,16 +40,18 @@ def connect(con: object, source: object = None, writes: bool = False) -> Iterato
     with ExitStack() as cleanup:
         if con is None and isinstance(source, duckdb.DuckDBPyRelation):
             con = source._con  # DuckDB has no public way from a relation to its connection
-        if not isinstance(con, duckdb.DuckDBPyConnection):
+        if isinstance(con, duckdb.DuckDBPyConnection):
+            cleanup.enter_context(turn_on(con))
+        else:
             con = cleanup.enter_context(_own_connection(con, writes))
         engine = DuckDB(con, cleanup)
         try:
             engine.begin()
             yield engine
-            if writes:
+            if writes or engine.may_have_written:
                 engine.commit()
         except duckdb.Error as error:
-            raise SqlTreeError(engine.explain(error)) from error
+            raise SqlTreeError(engine.explain(error)) from None
 
 
 @contextmanager
@@ -68,7 +74,7 @@ def _own_connection(path: object, writes: bool) -> Iterator[duckdb.DuckDBPyConne
             raise SqlTreeError(
                 f"Cannot open {str(path)!r}{' for writing' * writes}: {_first_paragraph(error)} "
                 "If this program has it open, pass that connection as con."
-            ) from error
+            ) from None
         with con:
             settings = {"enable_progress_bar": "false"}  # it would be drawn among the results, on stdout
             if path is None:
@@ -91,13 +97,15 @@ class DuckDB:
         self._in_callers_transaction = False
         self._dense_bits = self._default_dense_bits = 0
         self._may_configure = False
-        self._restore: Callable[[], None] = lambda: None
+        self._settings = ExitStack()  # restored last, since an aborted transaction would refuse that
+        self._changed_settings: set[str] = set()
+        self.may_have_written = False
 
     def begin(self) -> None:
         (first, *_), (second, bits, locked) = (self.records("duckdb/state.sql")[0] for _ in range(2))
         self._default_dense_bits = bits
         self._may_configure = not locked
-        self._cleanup.callback(self._undo, lambda: self._restore())
+        self._cleanup.enter_context(self._settings)
         self._in_callers_transaction = first == second
         if self._in_callers_transaction:
             self._cleanup.callback(self._undo, self._drop_all)
@@ -122,16 +130,42 @@ class DuckDB:
     def open(self, source: object, expected: Expected = ANYTHING) -> Source:
         if isinstance(source, str | os.PathLike | File):
             return duckdb_sources.locate(self, source, expected)
-        frame, categories = scannable(source)
-        return replace(
-            self.describe(self._cleanup.enter_context(self._registered(frame))), categories=categories
-        )
+        frame = scannable(source)
+        if frame.has_mixed_objects:
+            # By default DuckDB types such a column from 1,000 of its values, and rounds the others to fit.
+            self._set("pandas_analyze_sample", 2**62)
+        found = self.describe(self._cleanup.enter_context(self._registered(frame.rows)))
+        if frame.is_stream:
+            found = self.freeze(found, [])
+        return replace(found, categories=frame.categories)
 
-    def exists(self, parts: Sequence[str]) -> bool:
-        return bool(named(self.records("duckdb/catalog.sql"), parts))
+    def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
+        return duckdb_sources.resolved(self.records("duckdb/catalog.sql"), parts)
 
-    def has_function(self, parts: Sequence[str]) -> bool:
-        return bool(named(self.records("duckdb/functions.sql"), parts))
+    def locate_function(self, parts: Sequence[str]) -> Function | None:
+        catalog = self.records("duckdb/functions.sql")
+        if not (name := duckdb_sources.resolved(catalog, parts)):
+            return None
+        parameters = next(entry[3] for entry in catalog if entry[:3] == name)
+        return Function(
+            name, [Column(parameter, Kind.TEXT) for parameter in parameters]
+        )  # a macro has no types
+
+    def reads_table(self, source: Source, name: Sequence[str]) -> bool:
+        return tuple(name) in Inputs(self, source.sql).tables
+
+    def files_read(self, source: Source) -> Sequence[str]:
+        return [*source.files, *Inputs(self, source.sql).files]
+
+    def replace(self, kind: str, name: Sequence[str], query: str) -> None:
+        self.execute("scoring/replace.sql", kind=kind, name=quoted(self.dialect, name), query=query)
+
+    def replace_function(self, old: Function, definition: str) -> None:
+        self.execute("session/statement.sql", sql=definition)
+
+    def guarded(self, callback: Report) -> Report:
+        self.may_have_written = True
+        return callback
 
     def describe(self, sql: str) -> Source:
         # Unlike execute(), sql() only binds, and its errors leave the caller's transaction alive.
@@ -175,12 +209,7 @@ class DuckDB:
         self.drop(table)
 
     def export(self, query: str, path: str, format: str) -> int:
-        source = self.describe(self.dialect.render("source/subquery.sql", query=query))
-        is_text = {name: bool(column and column.kind == "text") for name, column in source.columns.items()}
-        [(n_rows,)] = self.records(
-            "files/copy.sql", source=source.sql, columns=is_text, path=path, format=format
-        )
-        return int(n_rows)
+        return write_file(self, query, path, format)
 
     def scratch(self, template: str, /, **context: Any) -> str:
         table = scratch_name()
@@ -227,17 +256,19 @@ class DuckDB:
         bits = max(min(n_groups.bit_length(), _MAX_DENSE_BITS), self._default_dense_bits)
         if not self._may_configure or bits == (self._dense_bits or self._default_dense_bits):
             return
-        setting = partial(self.execute, "duckdb/set.sql", name="perfect_ht_threshold")
-        if not self._dense_bits:
-            [(is_callers,)] = self.records("duckdb/is_local.sql", name="perfect_ht_threshold")
-            self._restore = partial(setting, value=str(self._default_dense_bits) if is_callers else None)
         self._dense_bits = bits
-        setting(value=str(bits))
+        self._set("perfect_ht_threshold", bits)
+
+    def _set(self, name: str, value: int) -> None:
+        setting = partial(self.execute, "duckdb/set.sql", name=name)
+        if name not in self._changed_settings:
+            self._changed_settings.add(name)
+            [(before,)] = self.records("duckdb/setting.sql", name=name)
+            self._settings.callback(self._undo, partial(setting, value=before))
+        setting(value=str(value))
 
     def _logged(self, template: str, context: Mapping[str, Any]) -> str:
-        sql = self.dialect.render(template, **context)
-        sql_log.debug("%s;", sql)
-        return sql
+        return logged(self.dialect.render(template, **context))
 
     def _call(self, function: Callable[[str], T], sql: str) -> T:
         running = self._worker.submit(function, sql)

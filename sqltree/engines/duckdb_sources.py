@@ -5,15 +5,18 @@ from __future__ import annotations
 import glob
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from sqltree.engines.duckdb_inputs import Inputs
 from sqltree.engines.engine import Expected, Source
+from sqltree.engines.files.folders import files_in
 from sqltree.engines.files.options import File
 from sqltree.engines.files.reading import TABULAR, read_tabular
-from sqltree.engines.sources import find_table, is_query, no_such_table
+from sqltree.engines.sources import Catalog, find_table, is_query, named, no_such_table
 from sqltree.errors import SqlTreeError
 from sqltree.files import no_such_file
 from sqltree.model.columns import Column, Kind
@@ -34,6 +37,7 @@ _KINDS_AND_SCALES = {
     "date": (Kind.DATE, 0),
     "time": (Kind.TIME, 6),
     "time_ns": (Kind.TIME, 9),
+    "interval": (Kind.DURATION, 6),
     "boolean": (Kind.BOOLEAN, 0),
 }
 
@@ -55,7 +59,9 @@ def locate(engine: DuckDB, source: str | os.PathLike[str] | File, expected: Expe
         return replace(engine.describe(found[0]), is_stable=found[1], is_lasting=True)
     exists = os.path.exists(os.path.expanduser(source))
     if is_query(source) and not exists:
-        return engine.describe(_subquery(engine, source))
+        query = engine.describe(_subquery(engine, source))
+        _check_guessed_types(engine, query)
+        return query
     if exists or os.sep in source or _PARQUET.search(source) or TABULAR.search(source):
         return _file(engine, File(source), expected)
     if not catalog:
@@ -63,6 +69,23 @@ def locate(engine: DuckDB, source: str | os.PathLike[str] | File, expected: Expe
             f"There is no table or file {source!r}. To read a table, name its database with con= or --db."
         )
     raise no_such_table(catalog, source, "main")
+
+
+def resolved(catalog: Catalog, parts: Sequence[str]) -> Sequence[str] | None:
+    """The full name of the entry that a statement would find. The last column is its search order."""
+    found = [entry for entry in named(catalog, parts) if len(parts) > 1 or entry[-1] is not None]
+    return found[0][:3] if found else None
+
+
+def _check_guessed_types(engine: DuckDB, query: Source) -> None:
+    """DuckDB types a CSV from its first rows, and rounds a later 2.7 to 3."""
+    for path in Inputs(engine, query.sql).files_without_options:
+        if re.search(r"\.[ct]sv(\.gz)?$", path, re.IGNORECASE) and glob.glob(path):
+            for (name,) in engine.records("files/guessed_types.sql", path=path):
+                raise SqlTreeError(
+                    f"DuckDB would round the fractions in column {name!r} of {path!r}, whose first rows have "
+                    "none. In the SELECT, read it by read_csv(path, sample_size = -1)."
+                )
 
 
 def _subquery(engine: DuckDB, query: str) -> str:
@@ -78,17 +101,19 @@ def _subquery(engine: DuckDB, query: str) -> str:
 def _file(engine: DuckDB, file: File, expected: Expected) -> Source:
     path = os.path.expanduser(file.path)
     if os.path.isdir(path):
-        raise SqlTreeError(
-            f"{path!r} is a folder. Name its files, as in {os.path.join(path, '*.parquet')!r}."
+        paths, pattern = files_in(path)
+    else:
+        pattern = glob.escape(path) if os.path.exists(path) else path
+        paths = sorted(glob.glob(pattern, recursive=True))
+    if _PARQUET.search(pattern) and (paths or "://" in path):
+        listed = list(map(glob.escape, paths)) or [path]
+        return replace(
+            engine.describe(engine.dialect.render("files/parquet.sql", paths=listed)), files=(pattern,)
         )
-    pattern = glob.escape(path) if os.path.exists(path) else path
-    is_parquet, paths = _PARQUET.search(path), sorted(glob.glob(pattern, recursive=True))
-    if not paths and not (is_parquet and "://" in path):
+    if not paths:
         raise no_such_file("file", path)
-    if is_parquet:
-        return engine.describe(engine.dialect.render("files/parquet.sql", path=pattern))
-    if TABULAR.search(path):
-        return read_tabular(engine, paths, file, expected)
+    if TABULAR.search(pattern):
+        return replace(read_tabular(engine, paths, file, expected), files=(pattern,))
     raise SqlTreeError(
         f"{path!r} is not a .csv, .tsv, .txt, .xlsx or .parquet file. "
         "If it is a database, pass it as con= or --db, and name a table as the source."

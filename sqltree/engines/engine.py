@@ -4,13 +4,21 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from sqltree.arrays import Array
 from sqltree.dialects.dialect import Dialect
+from sqltree.errors import without_passwords
 from sqltree.model.columns import Column
+from sqltree.progress import Report
 
 sql_log = logging.getLogger("sqltree.sql")
+
+
+def logged(sql: str) -> str:
+    if sql_log.isEnabledFor(logging.DEBUG):
+        sql_log.debug("%s;", without_passwords(sql) if "://" in sql else sql)
+    return sql
 
 
 @dataclass(frozen=True)
@@ -27,14 +35,18 @@ class Source:
     doubts: dict[str, "Doubt"] = field(default_factory=dict)  # by column of a file
     # The columns that a frame declares to be categories, each with its order if it has one.
     categories: dict[str, Sequence[object]] = field(default_factory=dict)
+    # By column of a file that is to be scored: the one in `sql` that holds its cells as they were saved.
+    originals: dict[str, str] = field(default_factory=dict)
+    files: tuple[str, ...] = ()  # a glob of the files that were read
 
 
 @dataclass(frozen=True)
 class Expected:
-    """How to type a file's columns: these as they are here, where they can be."""
+    """How to read a file: these columns as they are here, where they can be."""
 
     columns: Sequence[Column] = ()
-    others_are_text: bool = False
+    # To pass every row and value on to an output that holds only "text", or that is "typed".
+    output: Literal["text", "typed"] | None = None
 
 
 ANYTHING = Expected()
@@ -46,6 +58,13 @@ class Doubt:
 
     message: str
     is_grave: bool  # it must be settled before the column is used
+    is_grave_in_target: bool = False
+
+
+@dataclass(frozen=True)
+class Function:
+    name: Sequence[str]  # in full
+    parameters: Sequence[Column]
 
 
 class Engine(Protocol):
@@ -59,10 +78,25 @@ class Engine(Protocol):
     def open(self, source: object, expected: Expected = ANYTHING) -> Source:
         """Find the source and type its columns."""
 
-    def exists(self, parts: Sequence[str]) -> bool:
-        """Whether a table or view has this name."""
+    def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
+        """The full name of the table or view that a query would take this name for, if there is one."""
 
-    def has_function(self, parts: Sequence[str]) -> bool: ...
+    def locate_function(self, parts: Sequence[str]) -> Function | None: ...
+
+    def reads_table(self, source: Source, name: Sequence[str]) -> bool:
+        """Whether the source's rows come from the table of this full name, also through views."""
+
+    def files_read(self, source: Source) -> Sequence[str]:
+        """Globs of the local files that the source's rows come from."""
+
+    def replace(self, kind: Literal["TABLE", "VIEW"], name: Sequence[str], query: str) -> None:
+        """Give an object new contents, whole or not at all. Its rights and the views over it stay."""
+
+    def replace_function(self, old: Function, definition: str) -> None:
+        """Likewise, by a CREATE OR REPLACE statement."""
+
+    def guarded(self, callback: Report) -> Report:
+        """A user's function that may run on this connection, with nothing that it writes lost in silence."""
 
     def freeze(self, source: Source, names: list[str]) -> Source:
         """The named columns, copied if the source could change or is slow to read again."""

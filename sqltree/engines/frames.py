@@ -1,14 +1,24 @@
 """Data frames, in the form that DuckDB can scan."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqltree.errors import SqlTreeError, listing
 
 
-def scannable(source: Any) -> tuple[object, dict[str, Sequence[object]]]:
-    """The frame, and the columns that it declares to be categories, each with its order, or an empty one."""
+@dataclass(frozen=True)
+class Scannable:
+    rows: object
+    # The columns that it declares to be categories, each with its order, or an empty one.
+    categories: dict[str, Sequence[object]] = field(default_factory=dict)
+    has_mixed_objects: bool = False  # Python objects whose type a sample may not show
+    is_stream: bool = False  # it can be read only once
+
+
+def scannable(source: Any) -> Scannable:
     library = type(source).__module__.partition(".")[0]
     if isinstance(source, Mapping) or not (
         library in ("pandas", "polars", "pyarrow", "duckdb") or hasattr(source, "__arrow_c_stream__")
@@ -18,15 +28,19 @@ def scannable(source: Any) -> tuple[object, dict[str, Sequence[object]]]:
             "CSV or Parquet file, a DuckDB relation, or a pandas, Polars or Arrow frame."
         )
     if library == "duckdb" or not hasattr(source, "__len__"):
-        return source, {}
+        return Scannable(source, is_stream=library not in ("duckdb", "polars"))
     names = list(map(str, getattr(source, "column_names", getattr(source, "columns", ()))))
     counts = Counter(name.lower() for name in names)
     if alike := [name for name in names if counts[name.lower()] > 1]:
         raise SqlTreeError(f"SQL cannot tell the columns {listing(alike)} apart. Rename all but one.")
-    return _from_pandas(source) if library == "pandas" and names else (source, {})
+    if library == "pyarrow" and names:
+        return Scannable(
+            source, {column.name: [] for column in source.schema if hasattr(column.type, "index_type")}
+        )
+    return _from_pandas(source) if library == "pandas" and names else Scannable(source)
 
 
-def _from_pandas(frame: Any) -> tuple[object, dict[str, Sequence[object]]]:
+def _from_pandas(frame: Any) -> Scannable:
     """Intervals and periods, which SQL lacks, become text."""
     frame, categories = frame.copy(deep=False), dict[str, Sequence[object]]()
     for name, dtype in frame.dtypes.items():
@@ -38,7 +52,9 @@ def _from_pandas(frame: Any) -> tuple[object, dict[str, Sequence[object]]]:
             if _is_span(frame[name].cat.categories.dtype):
                 frame[name] = frame[name].cat.rename_categories(str)
             categories[str(name)] = list(frame[name].cat.categories) if frame[name].cat.ordered else []
-    return frame, categories
+    infer_dtype = sys.modules["pandas"].api.types.infer_dtype
+    objects = {infer_dtype(frame[name]) for name, dtype in frame.dtypes.items() if dtype.name == "object"}
+    return Scannable(frame, categories, has_mixed_objects=bool(objects - {"string", "boolean", "empty"}))
 
 
 def _is_span(dtype: Any) -> bool:

@@ -11,25 +11,30 @@ import numpy as np
 
 from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
-from sqltree.dialects.names import scratch_name
-from sqltree.engines.engine import ANYTHING, Expected, Source
+from sqltree.dialects.names import quoted, scratch_name
+from sqltree.engines.engine import ANYTHING, Expected, Function, Source, logged
 from sqltree.engines.server import Server, importing, not_in_database, without_secrets
 from sqltree.engines.sources import find_table, is_query, no_such_table
+from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column, Kind
+from sqltree.progress import Report
 
 with importing("postgres"):
     import psycopg
 
+    from sqltree.engines import postgres_replacing
+
 _KINDS = {
     **dict.fromkeys(["int2", "int4", "int8"], Kind.INTEGER),
     **dict.fromkeys(["float4", "float8", "numeric"], Kind.FLOAT),
-    **dict.fromkeys(["text", "varchar", "bpchar", "name", "uuid", "enum", "citext"], Kind.TEXT),
+    **dict.fromkeys(["text", "varchar", "name", "uuid", "enum", "citext"], Kind.TEXT),
     "bool": Kind.BOOLEAN,
     "date": Kind.DATE,
     "time": Kind.TIME,
     "timestamp": Kind.TIMESTAMP,
     "timestamptz": Kind.TIMESTAMPTZ,
+    "interval": Kind.DURATION,
 }
 _CHANGES_WORTH_STORING = 2
 _WIDEST_STORED_ROW = 900  # columns: a row must fit a page of 8 kB
@@ -44,6 +49,7 @@ def connect(con: Any, writes: bool) -> Iterator["Postgres"]:
                 connection = cleanup.enter_context(psycopg.connect(con, application_name="sqltree"))
             elif not isinstance(connection := con, psycopg.Connection):
                 raise SqlTreeError(f"con must be a psycopg Connection, not a {type(con).__name__}.")
+            cleanup.enter_context(turn_on(connection))
             was_idle = connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
             cleanup.enter_context(connection.transaction(force_rollback=not writes))
             engine = Postgres(connection, was_idle, tunes=not writes)
@@ -55,6 +61,8 @@ def connect(con: Any, writes: bool) -> Iterator["Postgres"]:
             engine.check_unchanged()
     except psycopg.Error as error:
         cause = " ".join((error.diag.message_primary or str(error)).split()).rstrip(".")
+        if isinstance(error, psycopg.errors.DependentObjectsStillExist):
+            cause += f": {error.diag.message_detail}"
         lost = isinstance(error, psycopg.OperationalError) and "connection" not in cause
         raise SqlTreeError(
             without_secrets(f"PostgreSQL: {cause}.", con)
@@ -98,7 +106,7 @@ class Postgres(Server):
     def describe(self, sql: str) -> Source:
         # The binary protocol takes one statement only, so a source cannot smuggle in a second.
         self._cursor.execute(
-            self._logged(self.dialect.render("postgres/describe.sql", source=sql)), binary=True, prepare=False
+            logged(self.dialect.render("postgres/describe.sql", source=sql)), binary=True, prepare=False
         )
         described = [(c.name, c.type_code, c.scale) for c in self._cursor.description or ()]
         if len({name for name, *_ in described}) < len(described):
@@ -110,13 +118,42 @@ class Postgres(Server):
             {name: type_of[oid] for name, oid, _ in described},
         )
 
-    def exists(self, parts: Sequence[str]) -> bool:
-        return bool(
-            self.records("postgres/exists.sql", name=".".join(map(self.dialect.identifier, parts)))[0][0]
-        )
+    def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
+        found = self.records("postgres/locate.sql", name=quoted(self.dialect, parts))
+        return found[0] if found else None
 
-    def has_function(self, parts: Sequence[str]) -> bool:
-        return bool(self.records("postgres/has_function.sql", parts=parts)[0][0])
+    def locate_function(self, parts: Sequence[str]) -> Function | None:
+        for schema, names, types in self.records("postgres/functions.sql", parts=parts):
+            kinds = [Kind.DECIMAL if type_ == "numeric" else _KINDS.get(type_, Kind.TEXT) for type_ in types]
+            return Function([schema, parts[-1]], list(map(Column, names or [], kinds)))
+        return None
+
+    def reads_table(self, source: Source, name: Sequence[str]) -> bool:
+        [(plan,)] = self.records("postgres/plan.sql", source=source.sql)
+        relatives = self.records("postgres/partitions.sql", name=quoted(self.dialect, name))
+        return not _scanned(plan[0]["Plan"]).isdisjoint([tuple(name), *relatives])
+
+    def replace(self, kind: str, name: Sequence[str], query: str) -> None:
+        if kind == "TABLE":
+            postgres_replacing.refill_table(self, name, query)
+        else:
+            postgres_replacing.replace_view(self, self._connection, name, query)
+
+    def replace_function(self, old: Function, definition: str) -> None:
+        postgres_replacing.replace_function(self, self._connection, old.name, definition)
+
+    def guarded(self, callback: Report) -> Report:
+        def report(step: str) -> None:
+            with self._connection.transaction():
+                before = self.records("postgres/writes.sql")
+                callback(step)
+                if self.records("postgres/writes.sql") != before:
+                    raise SqlTreeError(
+                        "The progress function wrote on the fit's connection, whose work is rolled back at "
+                        "the end. Give it a connection of its own."
+                    )
+
+        return report
 
     def freeze(self, source: Source, names: list[str]) -> Source:
         if source.is_stable or not names:
@@ -149,7 +186,7 @@ class Postgres(Server):
         with psycopg.ServerCursor(
             self._connection, scratch_name(), row_factory=psycopg.rows.tuple_row
         ) as cursor:
-            cursor.execute(self._logged(self.dialect.render(template, **context)))
+            cursor.execute(logged(self.dialect.render(template, **context)))
             while rows := cursor.fetchmany(size):
                 yield list(map(list, zip(*rows, strict=True)))
 
@@ -179,6 +216,7 @@ class Postgres(Server):
         self._queries.pop(table, None)
         self._released |= {table} & self._tables
         for unused in [name for name in self._released if not any(name in query for query in self._queries)]:
+            self.execute("postgres/truncate.sql", table=unused)  # DROP alone frees no disk until the end
             self.execute("session/drop.sql", table=unused)
             self._released.remove(unused)
             self._tables.remove(unused)
@@ -194,25 +232,33 @@ class Postgres(Server):
         return name
 
     def _fetch(self, sql: str) -> list[Sequence[Any]]:
-        self._cursor.execute(self._logged(sql), prepare=False)
+        self._cursor.execute(logged(sql), prepare=False)
         return list(self._cursor.fetchall()) if self._cursor.description else []
 
     def _dump(self, source: Source, path: Path) -> None:
         query = self.dialect.render("source/columns.sql", source=source.sql, names=[])
         with (
-            self._cursor.copy(
-                self._logged(self.dialect.render("postgres/copy_out.sql", query=query))
-            ) as rows,
+            self._cursor.copy(logged(self.dialect.render("postgres/copy_out.sql", query=query))) as rows,
             path.open("wb") as file,
         ):
             file.writelines(rows)
 
 
+def _scanned(plan: dict[str, Any]) -> set[tuple[str, ...]]:
+    own: set[tuple[str, ...]] = (
+        {(plan["Schema"], plan["Relation Name"])} if "Relation Name" in plan else set()
+    )
+    return own.union(*map(_scanned, plan.get("Plans", ())))
+
+
 def _typed_column(name: str, type_name: str, scale: int | None) -> Column | None:
     if type_name == "numeric" and scale is not None and 0 <= scale <= 38:
         return Column(name, Kind.DECIMAL, scale)
+    if type_name == "bpchar":
+        return Column(name, Kind.TEXT, padding="after")
     kind = _KINDS.get(type_name)
-    return Column(name, kind, 6 * (kind in (Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ))) if kind else None
+    is_timed = kind in (Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.DURATION)
+    return Column(name, kind, 6 if is_timed else 0) if kind else None
 
 
 def _array(values: Sequence[Any]) -> Array:

@@ -12,8 +12,10 @@ from urllib.parse import unquote
 
 from sqltree.dialects.dialect import Dialect
 from sqltree.engines import duckdb
-from sqltree.engines.engine import Source, sql_log
+from sqltree.engines.engine import Source
+from sqltree.engines.files.exact_types import decimal_types, holding_types
 from sqltree.errors import SqlTreeError
+from sqltree.model.columns import Kind
 
 _SECRETS = re.compile(r"://[^:/@]*:(.+)@|(?:password|token)=([^&;]+)", re.IGNORECASE)
 
@@ -45,16 +47,21 @@ class Server(ABC):
         source = self.describe(self._subquery(query))
         with tempfile.TemporaryDirectory(prefix="sqltree-") as folder, duckdb.connect(None) as writer:
             self._dump(source, dump := Path(folder, "rows.csv"))
-            typed = writer.dialect.render("files/dump.sql", path=str(dump), columns=source.columns)
+            names = list(source.columns)
+            texts = writer.dialect.render("files/dump.sql", path=str(dump), names=names)
+            types = {name: type_ for name in names if (type_ := _local_type(source, name))}
+            decimals = [name for name in names if source.type_names[name] == "numeric"]
+            if format != "csv":
+                types = decimal_types(writer, texts, decimals) | types
+            types = holding_types(writer, texts, types)
+            typed = writer.dialect.render("files/cast.sql", source=texts, names=names, types=types)
             return writer.export(typed, path, format)
+
+    def files_read(self, source: Source) -> Sequence[str]:
+        return source.files
 
     def _subquery(self, query: str) -> str:
         return self.dialect.render("source/subquery.sql", query=re.sub(r"[\s;]+$", "", query))
-
-    @staticmethod
-    def _logged(sql: str) -> str:
-        sql_log.debug("%s;", sql)
-        return sql
 
 
 @contextmanager
@@ -86,6 +93,18 @@ def not_in_database(source: object, engine: str) -> SqlTreeError:
     return SqlTreeError(
         f"On {engine} the source is a table's name or a SELECT, not a {type(source).__name__}. "
         "To read a file or a frame, leave con and --db out."
+    )
+
+
+def _local_type(source: Source, name: str) -> str | None:
+    """DuckDB's type for a column. None where it has none, or where a NUMERIC does not say its scale."""
+    column, declared = source.columns[name], source.type_names[name]
+    if not column or column.kind in (Kind.TEXT, Kind.DURATION):
+        return None
+    if column.kind is Kind.FLOAT:
+        return {"numeric": None, "float4": "FLOAT"}.get(declared, "DOUBLE")
+    return {Kind.INTEGER: "BIGINT", Kind.DECIMAL: f"DECIMAL(38, {column.scale})"}.get(
+        column.kind, column.kind.upper()
     )
 
 

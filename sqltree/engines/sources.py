@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqltree.dialects.dialect import Dialect
-from sqltree.dialects.names import name_parts
+from sqltree.dialects.names import name_parts, quoted
 from sqltree.errors import SqlTreeError, unknown
 
-# Rows of (database, schema, name, whether it is a table and not a view).
+# Rows that start with (database, schema, name, whether it is a table and not a view), in search order.
 Catalog = Sequence[Sequence[Any]]
 
 _QUERY = re.compile(r"\s*(--|/\*|\(|(select|with|from|values)[\s(*\"'])", re.IGNORECASE)
@@ -36,10 +36,10 @@ def find_table(catalog: Catalog, dialect: Dialect, source: str) -> tuple[str, bo
             spelled = next((entry for entry in entries if entry[2] == parts[-1]), entries[0])
             own = {part.casefold(): part for part in spelled[:2]}
             path = [*(own[part.casefold()] for part in parts[:-1]), spelled[2]]
-            return ".".join(map(dialect.identifier, path)), all(entry[3] for entry in entries)
+            return quoted(dialect, path), all(entry[3] for entry in entries)
     return None
 
 
 def no_such_table(catalog: Catalog, source: str, usual_schema: str) -> SqlTreeError:
-    names = [name if schema == usual_schema else f"{schema}.{name}" for _, schema, name, _ in catalog]
+    names = [name if schema == usual_schema else f"{schema}.{name}" for _, schema, name, *_ in catalog]
     return unknown("table or view", source, names)

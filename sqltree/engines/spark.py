@@ -1,22 +1,26 @@
 """Spark: a checkpoint for a snapshot, temporary views for tables, and plain SQL throughout."""
 
+import glob
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlparse
 
 import numpy as np
 
 from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
-from sqltree.dialects.names import name_parts, relation, scratch_name
-from sqltree.engines.engine import ANYTHING, Expected, Source, sql_log
+from sqltree.dialects.names import name_parts, quoted, relation, scratch_name
+from sqltree.engines.engine import ANYTHING, Expected, Function, Source, logged, sql_log
 from sqltree.engines.server import Server, importing, not_in_database, without_secrets
 from sqltree.engines.sources import is_query
+from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.model.columns import Column, Kind
+from sqltree.progress import Report
 
 with importing("spark"):
     import pyarrow
@@ -56,6 +60,7 @@ def connect(con: Any, source: object) -> Iterator["Spark"]:
                 session = source.sparkSession if con is None and isinstance(source, DataFrame) else con
             if not hasattr(session, "catalog"):
                 raise SqlTreeError(f"con must be a SparkSession, not a {type(session).__name__}.")
+            cleanup.enter_context(turn_on(session))
             yield Spark(session, cleanup)
     except (PySparkException, Py4JError, ConnectionError) as error:
         cause = " ".join(str(error).split("\n\tat ")[0].split("SQLSTATE")[0].split())[:600].rstrip(".")
@@ -98,7 +103,7 @@ class Spark(Server):
             return self.describe(self._subquery(source))
         if source.lower().endswith(".parquet"):
             return self.open(self._session.read.parquet(source))
-        if not self.exists(name_parts(source)):
+        if not self.locate(name_parts(source)):
             raise unknown(
                 "table or view", source, [table.name for table in self._session.catalog.listTables()]
             )
@@ -112,11 +117,41 @@ class Spark(Server):
             {field.name: field.dataType.simpleString() for field in fields},
         )
 
-    def exists(self, parts: Sequence[str]) -> bool:
-        return bool(self._session.catalog.tableExists(".".join(map(self.dialect.identifier, parts))))
+    def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
+        return parts if self._session.catalog.tableExists(quoted(self.dialect, parts)) else None
 
-    def has_function(self, parts: Sequence[str]) -> bool:
-        return False  # none is installed on Spark
+    def locate_function(self, parts: Sequence[str]) -> Function | None:
+        return None  # none is installed on Spark
+
+    def reads_table(self, source: Source, name: Sequence[str]) -> bool:
+        return not set(self._files(source.sql)).isdisjoint(self._files(quoted(self.dialect, name)))
+
+    def files_read(self, source: Source) -> Sequence[str]:
+        return [
+            glob.escape(unquote(url.path))
+            for url in map(urlparse, self._files(source.sql))
+            if url.scheme == "file"
+        ]
+
+    def replace(self, kind: str, name: Sequence[str], query: str) -> None:
+        final, draft = quoted(self.dialect, name), quoted(self.dialect, [*name[:-1], scratch_name()])
+        if kind == "VIEW":
+            self.execute("scoring/replace.sql", kind=kind, name=final, query=query)
+            return
+        # Without transactions, the old table must stay until the new one is complete.
+        try:
+            self.execute("scoring/create.sql", kind=kind, name=draft, query=query)
+            self.execute("scoring/drop.sql", kind=kind, name=final)
+        except BaseException:
+            self.drop(draft)
+            raise
+        self.execute("scoring/rename.sql", kind=kind, name=draft, new_name=final)
+
+    def replace_function(self, old: Function, definition: str) -> None:
+        self.execute("session/statement.sql", sql=definition)
+
+    def guarded(self, callback: Report) -> Report:
+        return callback  # nothing is rolled back
 
     def freeze(self, source: Source, names: list[str]) -> Source:
         copy, n_rows = self._store(
@@ -180,6 +215,11 @@ class Spark(Server):
         self._cleanup.callback(self._quietly, remove, tag)
         self._cleanup.push(lambda failure, *_: self._quietly(cancel, tag) if failure else None)
 
+    def _files(self, source: str) -> list[str]:
+        return list(
+            self._frame(self.dialect.render("source/columns.sql", source=source, names=[])).inputFiles()
+        )
+
     def _drop_all(self) -> None:
         for name in list(self._views):
             self.drop(name)
@@ -207,14 +247,14 @@ class Spark(Server):
         self._quietly(conf.set, name, value)  # a managed cluster may forbid it
 
     def _frame(self, sql: str) -> DataFrame:
-        return self._session.sql(self._logged(sql))
+        return self._session.sql(logged(sql))
 
     def _fetch(self, sql: str) -> list[Sequence[Any]]:
         return list(self._frame(sql).collect())
 
     def _dump(self, source: Source, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:
-            query = self.dialect.render("spark/readable.sql", source=source.sql, columns=source.columns)
+            query = self.dialect.render("spark/readable.sql", source=source)
             for row in self._frame(query).toLocalIterator():
                 file.write(
                     ",".join("" if v is None else '"' + v.replace('"', '""') + '"' for v in row) + "\n"
@@ -235,6 +275,8 @@ def _release(checkpoint: DataFrame) -> None:
 
 def _typed_column(name: str, type_: Any) -> Column | None:
     simple = type_.simpleString().replace("(", " ").split()[0]
+    if simple == "interval" and type_.typeName() == "daytimeinterval":
+        return Column(name, Kind.DURATION, 6)
     if simple == "decimal":
         return Column(name, Kind.DECIMAL, type_.scale)
     return Column(name, *_KINDS_AND_SCALES[simple]) if simple in _KINDS_AND_SCALES else None

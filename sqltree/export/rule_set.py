@@ -15,7 +15,8 @@ from sqltree.export.rules import Rule
 from sqltree.export.tables import rules_table
 from sqltree.model.columns import Column
 from sqltree.model.model import Model
-from sqltree.model.values import MISSING, Frame, native_array
+from sqltree.model.unseen import checked_frame
+from sqltree.model.values import MISSING, Frame, exceeds, native_array
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,9 @@ class RuleSet(Sequence[Rule]):
         choices = list(zip(map(cases.all_of, self._conditions), labels, strict=True))
         return cases.dialect.render("export/flat_case.sql", choices=choices, otherwise=default)
 
-    def predict(self, frame: Any) -> Array:
-        rows = Frame(frame)
+    def predict(self, frame: Any, *, allow_unseen: bool = False) -> Array:
+        used = {feature for conditions in self._conditions for feature in conditions}
+        rows = checked_frame(self._model, frame, allow_unseen, sorted(used))
         codes = np.full(rows.n_rows, self._codes[-1])
         for conditions, code in reversed(list(zip(self._conditions, self._codes, strict=False))):
             tests = [_meets(rows, self._model.features[f], condition) for f, condition in conditions.items()]
@@ -83,7 +85,7 @@ def _meets(frame: Frame, column: Column, condition: Condition) -> Bools:
     values, known = frame.ordered(column)
     inside = np.full(len(values), not condition.takes_no_value)
     if condition.above is not None:
-        inside &= values > condition.above
+        inside &= exceeds(values, condition.above)
     if condition.up_to is not None:
-        inside &= values <= condition.up_to
+        inside &= ~exceeds(values, condition.up_to)
     return np.where(known, inside, condition.missing)

@@ -1,8 +1,9 @@
 """What a tree gives, as SQL expressions over the source's columns."""
 
-from sqltree.errors import SqlTreeError, check_choice, listing
+from sqltree.errors import SqlTreeError, check_choice
 from sqltree.export.cases import Cases
 from sqltree.export.conditions import KNOWN
+from sqltree.model.labels import class_for_probability
 from sqltree.model.nodes import Node
 from sqltree.model.predict import STEPS
 from sqltree.model.segments import target_predictions
@@ -27,12 +28,8 @@ def expression(cases: Cases, output: str, label: object = None, target: str | No
         return prediction(cases)
     if not isinstance(task, Classification):
         raise SqlTreeError("Only a classification has probabilities. Use output='prediction' or 'leaf'.")
-    if label is None and task.n_classes > 2:
-        classes = [task.target.spell(level) for level in task.target.levels]
-        raise SqlTreeError(f"Pass label, to choose among {listing(classes)}.")
-    return probability(
-        cases, task.n_classes - 1 if label is None else level_code(task.target, label, "class")
-    )
+    code = class_for_probability(task) if label is None else level_code(task.target, label, "class")
+    return probability(cases, code)
 
 
 def leaf(cases: Cases) -> str:
@@ -103,7 +100,7 @@ def _quantity(cases: Cases, task: Regression, node: Node) -> str:
         return cases.dialect.double(node.mean)
     centres, features = dict(task.centres), cases.model.features
     terms = [(slope, features[f], cases.predicate(f, KNOWN), centres[f]) for f, slope in node.equation.slopes]
-    return str(cases.dialect.macros("export/values.sql").equation(node.equation.intercept, terms))
+    return str(cases.dialect.macros("export/values.sql").equation(node.equation, terms))
 
 
 def _as_double(cases: Cases, value: str) -> str:

@@ -1,7 +1,7 @@
 """Whole statements that score a table: a SELECT, a view, or a dbt model."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from sqltree.dialects.names import distinct_names, name_parts, relation
@@ -31,17 +31,26 @@ def statement(
     if form == "select":
         return query
     view = relation(cases.dialect, name or source, "" if name else "_scored", cases.dialect.view_name_parts)
-    return cases.dialect.render("export/view.sql", name=view, query=query)
+    return cases.dialect.render("scoring/create.sql", kind="VIEW", name=view, query=query)
 
 
-def select(cases: Cases, source: str, keep: Sequence[str] | None, taken: Iterable[str] = ()) -> str:
-    """The kept columns of `source`, which is SQL, then the prediction, any probabilities, and the leaf."""
+def output_names(cases: Cases, keep: Iterable[str] | None) -> list[str]:
+    """Each gets a number if one of the model's own columns, or one that is kept, has its name."""
+    task = cases.model.task
+    known = task.columns if isinstance(task, Clustering) else (*cases.model.features, task.target)
+    taken = [*(keep or []), *(column.name for column in known)]
+    return distinct_names(map(cases.dialect.column_name, _outputs(cases)), taken)
+
+
+def select(
+    cases: Cases, source: str, keep: Sequence[str] | None, originals: Mapping[str, str] | None = None
+) -> str:
+    """The kept columns of `source`, which is SQL, then the prediction, any probabilities, and the leaf.
+
+    `originals` names the columns that some of the kept ones are to be taken from.
+    """
     model, db = cases.model, cases.dialect.fragments
-    outputs = _outputs(cases)
-    names = distinct_names(
-        map(cases.dialect.column_name, outputs),
-        [*taken, *(keep or []), *(column.name for column in model.features)],
-    )
+    outputs, names = _outputs(cases), output_names(cases, keep)
     looks_up = db.all_but and not cases.blends and not any(node.equation for node in model.nodes)
     expressions = [
         db.pick("sqltree_node", values()) if looks_up else whole() for values, whole in outputs.values()
@@ -50,6 +59,7 @@ def select(cases: Cases, source: str, keep: Sequence[str] | None, taken: Iterabl
         "export/select.sql",
         source=source,
         keep=keep,
+        originals=originals or {},
         outputs=dict(zip(names, expressions, strict=True)),
         routing=sql.node_place(cases) if looks_up else None,
     )

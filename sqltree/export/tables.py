@@ -31,9 +31,10 @@ def rules_table(rules: Sequence[Rule], format: str, as_sql: bool = False) -> str
     has_equations = any(rule.equation for rule in rules)
     if format == "csv":
         return _csv(rules, has_priors, has_equations)
-    classes = list(rules[0].shares) if len(rules[0].shares) <= _CLASSES_IN_COLUMNS else []
+    classes = list(rules[0].shares) if len(rules[0].shares) <= _CLASSES_IN_COLUMNS else [rules[0].label]
+    lift = f"lift for {wording.label(rules[0].label)}" if classes else "lift"
     rates = [*map(wording.label, classes), *["with priors"] * has_priors]
-    header = ["leaf", "rows", "predicts", *rates, "lift", "rule", *["equation"] * has_equations]
+    header = ["leaf", "rows", "predicts", *rates, lift, "rule", *["equation"] * has_equations]
     rows = [
         [
             str(rule.leaf),
@@ -69,11 +70,22 @@ def _csv(rules: Sequence[Rule], has_priors: bool, has_equations: bool) -> str:
     kinds = ["probability", *["observed_share"] * has_priors]
     names = [f"{kind}_{name}" for kind in kinds for name in _by_name(rules[0].shares)]
     writer.writerow(
-        ["leaf", "rows", "prediction", *names, "lift", "rule", "where", *["equation"] * has_equations]
+        [
+            "leaf",
+            "rows",
+            "prediction",
+            *names,
+            "lift",
+            "rule",
+            "where",
+            *["equation"] * has_equations,
+            *["label"] * bool(names),
+        ]
     )
     for rule in rules:
         rates = [*rule.probabilities.values(), *list(rule.shares.values()) * has_priors]
         texts = [rule.description, rule.where, *[rule.equation] * has_equations]
+        texts += [wording.name_of(rule.label)] if names else []
         writer.writerow(
             map(
                 spreadsheet_text,

@@ -37,6 +37,8 @@ def tree_text(model: Model) -> str:
 
 
 def subtitle(model: Model) -> str:
+    if model.why_one_leaf:
+        return model.why_one_leaf
     if isinstance(model.task, Clustering):
         return f"Explains {wording.percent(explained(model)[-1])} of the dispersion"
     return f"Pruned by {model.pruning.description}" if model.pruning else "Not pruned"
@@ -96,6 +98,8 @@ def outcome_columns(model: Model) -> tuple[list[str], list[list[str]]]:
     header, rates = (
         (classes, shares) if len(classes) <= _CLASSES_IN_COLUMNS else (["share"], shares[own][:, None])
     )
+    if len(classes) > _CLASSES_IN_COLUMNS and task.label is not None:
+        header, rates = [*header, classes[task.label]], np.column_stack([rates, shares[:, task.label]])
     if task.prior_weights:
         header, rates = [*header, "with priors"], np.column_stack([rates, task.probabilities(nodes)[own]])
     return ["rows", "predicts", *header], [

@@ -6,6 +6,7 @@ import numpy as np
 
 from sqltree.export import wording
 from sqltree.export.conditions import seen_condition
+from sqltree.model.labels import class_of_interest
 from sqltree.model.model import Model
 from sqltree.model.nodes import Node, depths, parents
 from sqltree.model.tasks import Classification, Clustering, Regression
@@ -22,7 +23,7 @@ class NodeView:
     leaves: range  # the numbers of the leaves from here down
     prediction: str
     shares: tuple[float, ...]  # of the classes, as observed
-    certainty: float  # that of the predicted class
+    rate: str  # that of the class of interest or, among many classes and none named, of the predicted one
     reason: str
 
     @property
@@ -42,10 +43,19 @@ def node_views(model: Model) -> dict[int, NodeView]:
             conditions[child] = wording.condition_text(column, seen_condition(node.split, branch))
             ends[index] = max(ends[index], ends[child])
     firsts = (np.searchsorted(model.leaves, np.arange(len(nodes))) + 1).tolist()
+    rates = [""] * len(nodes)
     if isinstance(task, Classification):
         classes = class_names(model)
         codes = task.predictions(nodes).tolist()
         predictions = [classes[code] for code in codes]
+        suffix = ""
+        if task.n_classes == 2 or task.label is not None:
+            codes = [class_of_interest(model)] * len(nodes)
+            suffix = f" {classes[codes[0]]}"
+        rates = [
+            wording.percent(n.counts[code] / (n.rows or 1)) + suffix
+            for n, code in zip(nodes, codes, strict=True)
+        ]
     elif isinstance(task, Regression):
         predictions = [wording.number(node.mean) for node in nodes]
     else:
@@ -63,7 +73,7 @@ def node_views(model: Model) -> dict[int, NodeView]:
             range(firsts[index], ends[index] + 1),
             predictions[index],
             tuple(count / node.rows for count in node.counts),
-            node.counts[codes[index]] / node.rows if node.counts else 0.0,
+            rates[index],
             wording.reason_text(model, node),
         )
         for index, (node, parent, depth) in enumerate(

@@ -1,4 +1,4 @@
-"""Names, values and conditions as people read them. Numbers are rounded here; SQL is exact."""
+"""Names, values and conditions as people read them. Figures are rounded, and thresholds are exact."""
 
 import math
 import unicodedata
@@ -60,18 +60,31 @@ def condition_text(column: Column, condition: Condition) -> str:
             f"{name} {one} {labels[0]}" if len(labels) == 1 else f"{name} {several} {{{', '.join(labels)}}}"
         )
     else:
-        above, up_to = (
-            None if bound is None else number(bound) if column.kind is Kind.FLOAT else value(column, bound)
-            for bound in (condition.above, condition.up_to)
-        )
-        if above is None and up_to is None:
+        if condition.above is None and condition.up_to is None:
             return f"{name} is {'anything' if condition.missing else 'known'}"
-        text = (
-            f"{name} > {above}"
-            if up_to is None
-            else f"{f'{above} < ' * (above is not None)}{name} <= {up_to}"
-        )
+        text = _range_text(column, condition.above, condition.up_to)
     return text + " or missing" * condition.missing
+
+
+def _range_text(column: Column, above: float | None, up_to: float | None) -> str:
+    name = plain(column.name)
+    if above is not None:
+        low, is_included = _bound(column, above)
+        if up_to is None:
+            return f"{name} {'>=' if is_included else '>'} {low}"
+        name = f"{low} {'<=' if is_included else '<'} {name}"
+    assert up_to is not None
+    high, is_excluded = _bound(column, up_to)
+    return f"{name} {'<' if is_excluded else '<='} {high}"
+
+
+def _bound(column: Column, threshold: float) -> tuple[str, bool]:
+    """The threshold or, with True, the next double: `x < 2` reads better than `x <= 1.9999999999999998`."""
+    if column.kind is not Kind.FLOAT:
+        return value(column, threshold), False
+    following = math.nextafter(threshold, math.inf)
+    is_shorter = len(repr(following)) < len(repr(threshold)) - 2 and math.isfinite(following)
+    return repr(following if is_shorter else threshold).removesuffix(".0"), is_shorter
 
 
 def path_text(features: Sequence[Column], path: Conditions) -> str:
@@ -93,7 +106,10 @@ def equation_text(model: Model, node: Node) -> str | None:
     terms = [
         f" {'-' if b < 0 else '+'} {number(abs(b))} × {plain(model.features[f].name)}" for f, b in slopes
     ]
-    return number(node.equation.intercept - sum(b * centres[f] for f, b in slopes)) + "".join(terms)
+    text = number(node.equation.intercept - sum(b * centres[f] for f, b in slopes)) + "".join(terms)
+    if bounds := slopes and node.equation.bounds:
+        return f"{text}, from {number(bounds[0])} to {number(bounds[1])}"
+    return text
 
 
 def reason_text(model: Model, node: Node) -> str:

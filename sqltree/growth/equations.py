@@ -73,7 +73,9 @@ def with_equations(
         slopes, (*means, mean) = fits[index].slopes, found.mean[index]
         terms = zip(gauges, slopes.tolist(), factors, strict=True)
         result = Equation(
-            float(mean - slopes @ means) * schema.unit, tuple((g.feature, b * f) for g, b, f in terms if b)
+            float(mean - slopes @ means) * schema.unit,
+            tuple((g.feature, b * f) for g, b, f in terms if b),
+            (float(found.least[index]) * schema.unit, float(found.greatest[index]) * schema.unit),
         )
         is_finite = all(map(math.isfinite, [result.intercept, *(slope for _, slope in result.slopes)]))
         return result if is_finite else Equation(nodes[index].mean, ())

@@ -20,13 +20,20 @@ def model_of(schema: Schema, method: str, task: Task, nodes: Nodes, missing: Pol
         )
         return replace(node, split=fields[node.split.feature].restore(node.split), surrogates=surrogates)
 
-    weight = schema.rows.weight.name if schema.rows.weight else None
-    model = Model(method, task, (), tuple(map(restored, nodes)), None, schema.notices, missing, (), weight)
+    rows = schema.rows
+    weight, count = (column.name if column else None for column in (rows.weight, rows.count))
+    model = Model(
+        method, task, (), tuple(map(restored, nodes)), None, schema.notices, missing, (), weight, count
+    )
     used = set(model.used_features)
+    dropped = {column.name for column in rows.required}  # its NULLs were seen, and their rows left out
     return replace(
         model,
         features=tuple(f.column if i in used else replace(f.column, levels=()) for i, f in enumerate(fields)),
         imputed=tuple(
             (i, f.stored(f.fill)) for i, f in enumerate(fields) if i in used and f.fill is not None
+        ),
+        complete=tuple(
+            i for i in sorted(used) if not fields[i].has_missing and fields[i].column.name not in dropped
         ),
     )

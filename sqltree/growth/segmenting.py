@@ -10,6 +10,8 @@ from sqltree.data.schema import Schema
 from sqltree.engines.engine import Engine, Source
 from sqltree.growth.loop import Growth
 from sqltree.growth.models import model_of
+from sqltree.growth.one_leaf import why_never_tried
+from sqltree.growth.thresholds import at_short_values
 from sqltree.limits import Limits, RequestedLimits
 from sqltree.methods.clustering import Clusterer
 from sqltree.methods.method import Search
@@ -43,6 +45,7 @@ def segment(
             Growth(table, method, Search(limits.min_leaf, np.ones(1)), limits).run(memory, report)[0].nodes
         )
         engine.drop(table.name)
+        nodes = at_short_values(table, nodes, table.bins)
 
     report("Describing the segments")
     fields = schema.fields
@@ -55,25 +58,19 @@ def segment(
         for f in fields
     ]
     ranges = [(min(max(0.0, low), high), high / 2 - low / 2 or 1.0) for low, high in ends]
-    weights, profiles = measure_profiles(Subject(engine, source, model), schema.rows, task.columns, ranges)
-    if (scale := schema.total_weight / float(weights[0])) != 1:
-        profiles = tuple(
-            tuple(
-                replace(s, known=s.known * scale, counts=tuple(c * scale for c in s.counts)) for s in profile
-            )
-            for profile in profiles
-        )
-    notices = [f"There is one segment, because {_why_one(schema, method, limits)}."] * (len(nodes) == 1)
-    return replace(model, task=replace(task, profiles=profiles), notices=(*model.notices, *notices))
+    _, profiles = measure_profiles(Subject(engine, source, model), schema.rows, task.columns, ranges)
+    model = replace(model, task=replace(task, profiles=profiles))
+    if len(nodes) > 1:
+        return model
+    why = f"There is one segment, because {_why_one(schema, method, limits)}."
+    return replace(model, why_one_leaf=why, notices=(*model.notices, why))
 
 
 def _why_one(schema: Schema, method: Clusterer, limits: Limits) -> str:
-    if limits.max_leaves == 1 or limits.max_depth == 0:
-        return "max_leaves or max_depth allows no more"
-    if not schema.features or not method.weights:
-        return f"no {'target' if schema.features else 'feature'} varies"
-    if schema.total_weight < limits.min_split:
-        return f"a split needs {limits.min_split:g} rows (min_samples_split and min_samples_leaf)"
+    if reason := why_never_tried(schema, limits, schema.total_weight):
+        return reason
+    if not method.weights:
+        return "no target varies"
     return (
         f"no split that leaves {limits.min_leaf:g} rows on each side (min_samples_leaf) lowers the "
         f"dispersion by {method.least_gain:.3g} of itself (min_gain)"

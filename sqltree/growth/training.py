@@ -11,14 +11,16 @@ from sqltree.data.schema import Schema
 from sqltree.engines.engine import Engine, Expected, Source
 from sqltree.errors import SqlTreeError, listing
 from sqltree.growth import equations
+from sqltree.growth.held_out import with_held_out_values
+from sqltree.growth.leaks import leaking_feature
 from sqltree.growth.loop import Growth
 from sqltree.growth.models import model_of
-from sqltree.growth.thresholds import at_observed_values
-from sqltree.limits import RequestedLimits
+from sqltree.growth.one_leaf import why_never_tried
+from sqltree.growth.thresholds import at_observed_values, at_short_values
+from sqltree.limits import Limits, RequestedLimits
 from sqltree.methods.method import Search
-from sqltree.model.importance import leaking_feature
 from sqltree.model.model import Model, Pruning
-from sqltree.model.nodes import Cut
+from sqltree.model.nodes import Nodes
 from sqltree.model.tasks import Classification, Regression, Supervised
 from sqltree.progress import Report
 from sqltree.pruning.grown import Grove, Grown
@@ -51,13 +53,15 @@ def train(
     validation = pruner.validation(schema.total_weight) if pruner else None
     report("Encoding the rows")
     table, memory = _work_table(engine, schema, plan, max_bins)
-    if source.scratch:
+    if source.scratch and table.layout.exact:
         engine.drop(source.scratch)
     if validation:
         table, memory = divide(table, validation, seed), Memory()
 
     weights = task.search_weights(schema.class_weights) if isinstance(task, Classification) else np.empty(0)
-    search = Search(limits.min_leaf, weights, plan.missing)
+    search = Search(
+        limits.min_leaf, weights, plan.missing, schema.design_effect, pruner.leeway if pruner else 0.0
+    )
     growth = Growth(table, method, search, limits, pruner.prospects(task) if pruner else None)
     trees = growth.run(memory, report, rows_to_leaves=plan.has_equations or bool(pruner and pruner.recounts))
     if not trees[0].nodes[0].rows:
@@ -68,6 +72,11 @@ def train(
         trees = list(map(without_idle_subtrees, trees))
     if method.traits.cuts_at_values and table.layout.exact:
         trees[0] = dataclasses.replace(trees[0], nodes=at_observed_values(table, trees[0].nodes))
+
+    if trees[0].held_out.any() and plan.missing not in ("surrogate", "fractional"):
+        trees[0] = dataclasses.replace(
+            trees[0], nodes=with_held_out_values(table, trees[0].nodes, trees[0].homes)
+        )
 
     tree, pruning = trees[0], None
     if pruner:
@@ -82,8 +91,12 @@ def train(
         nodes = equations.with_equations(table, gauges, nodes, tree.homes, plan.prunes_equations)
         task = replace(task, centres=equations.centres(schema, gauges))
         pruning = Pruning("the adjusted errors of the equations") if plan.prunes_equations else pruning
+    if not table.layout.exact:
+        nodes = at_short_values(table, nodes, table.coarsened)
     model = model_of(schema, method.traits.name, task, nodes, plan.missing)
-    return replace(model, pruning=pruning, notices=(*model.notices, *_notices(model, table, plan)))
+    why = _why_one_leaf(schema, limits, plan, trees, pruning) if len(model.leaves) == 1 else None
+    notices = [*model.notices, *_notices(table, task, nodes, plan), *filter(None, [why])]
+    return replace(model, pruning=pruning, why_one_leaf=why, notices=tuple(notices))
 
 
 def _work_table(engine: Engine, schema: Schema, plan: Plan, max_bins: int | None) -> tuple[WorkTable, Memory]:
@@ -98,31 +111,41 @@ def _tested_on(table: WorkTable, tree: Grown, task: Supervised, plan: Plan, sour
     subject = frozen(Subject(table.engine, table.engine.open(source, Expected(known_columns(model))), model))
     subject.own(task.target)
     if isinstance(task, Classification):
-        held_out = class_outcomes(subject, task, subject.rows(None)).by_node[:, : task.n_classes]
+        held_out = class_outcomes(subject, task, subject.rows()).by_node[:, : task.n_classes]
     else:
-        held_out = quantity_outcomes(subject, task, subject.rows(None))[:, 1:4]
+        held_out = quantity_outcomes(subject, task, subject.rows())[:, 1:4]
     if not held_out.any():
         raise SqlTreeError(f"The validation table has no row with a known value of {task.target.name!r}.")
     return Grown.from_leaves(tree.nodes, held_out, tree.homes, table.schema.unit)
 
 
-def _notices(model: Model, table: WorkTable, plan: Plan) -> list[str]:
-    notices, traits = [], plan.method.traits
-    binned = (
-        [model.features[f].name for f, bins in table.bins.items() if (bins.lows < bins.highs).any()]
-        if traits.needs_categories
-        else []
+def _why_one_leaf(
+    schema: Schema, limits: Limits, plan: Plan, trees: list[Grown], pruning: Pruning | None
+) -> str:
+    # The trees of a cross-validation have fewer rows than the one that they stand for.
+    was_split = bool(trees[0].nodes[0].split)
+    growing_rows = float(np.median([tree.nodes[0].rows for tree in (trees if was_split else trees[:1])]))
+    if reason := why_never_tried(schema, limits, growing_rows):
+        return f"There is one leaf, because {reason}."
+    if was_split and pruning:
+        return f"There is one leaf, because no split survived pruning by {pruning.description}."
+    return (
+        f"There is one leaf, because {plan.method.traits.name} found no split worth making that leaves "
+        f"{limits.min_leaf:g} rows in a leaf (min_samples_leaf)."
     )
-    if binned:
+
+
+def _notices(table: WorkTable, task: Supervised, nodes: Nodes, plan: Plan) -> list[str]:
+    notices, traits = [], plan.method.traits
+    names = [field.column.name for field in table.schema.features]
+    if binned := [names[feature] for feature in table.coarsened if traits.needs_categories]:
         notices.append(
             f"{traits.name} needs categories, so {listing(binned)} went into up to {table.layout.n_bins} "
             "quantile bins."
         )
-    root = model.nodes[0].split
-    root_is_binned = not table.layout.exact and isinstance(root, Cut)
-    if leak := leaking_feature(model, is_binned=root_is_binned):
+    if (leak := leaking_feature(table, task, nodes)) is not None:
         notices.append(
-            f"Feature {leak!r} alone all but gives the target. If it is made from the target, or is known "
-            "only afterwards, exclude it."
+            f"Feature {names[leak]!r} alone all but gives the target. If it is made from the target, or is "
+            "known only afterwards, exclude it."
         )
     return notices

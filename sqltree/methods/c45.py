@@ -206,7 +206,7 @@ class _Cuts:
     def _surely_distinct(self, known: Floats) -> Floats:
         """By segment: admissible cuts that there must be, given how few of the table's values repeat."""
         level = self._level
-        if level.table.schema.weight_factor or level.table.schema.n_rows < _ROWS_WORTH_BOUNDING:
+        if level.table.schema.is_weighted or level.table.schema.n_rows < _ROWS_WORTH_BOUNDING:
             return np.zeros(len(known))
         repeats = {f: level.repeats(f) for f in set(self._features[~self._is_sorted].tolist())}
         in_table = np.array([repeats.get(f, np.inf) for f in self._features.tolist()])

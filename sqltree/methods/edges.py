@@ -101,7 +101,9 @@ class Edges:
     ) -> Choice:
         """The split of an ordered feature after `cell`: at `threshold`, or else midway to the next."""
         children, missing = self._children(cell)
-        breaks = () if self.is_last(cell) else (midway(*self.gap(cell)) if threshold is None else threshold,)
+        if threshold is None and not self.is_last(cell):
+            threshold = midway(*self.gap(cell), self.search.leeway)
+        breaks = () if threshold is None or self.is_last(cell) else (threshold,)
         usual = heaviest(children, self.search)
         split = Cut(feature, breaks, usual if missing is None else missing, missing is not None)
         return Choice(split, children, float(self.gain[cell]), test)

@@ -19,6 +19,8 @@ class Search:
     min_leaf: float
     class_weights: Floats  # what a row of each class counts for, given priors and costs; empty for a quantity
     missing: Policy = "learn"
+    design_effect: float = 1.0  # unequal weights make a sum worth so many times fewer cases
+    leeway: float = 0.0  # the share of a gap by which its midpoint may be rounded
 
     @property
     def places_missing(self) -> bool:

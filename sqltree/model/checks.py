@@ -21,6 +21,8 @@ def check_model(model: Model) -> None:
         _check_routes(node, model)
     for feature, value in model.imputed:
         _check_values(_feature(model, feature), [value])
+    for feature in model.complete:
+        _feature(model, feature)
     if (pruning := model.pruning) and pruning.chosen is not None:
         _require(pruning.chosen < len(pruning.steps), "the chosen pruning step is absent")
     task = model.task
@@ -73,6 +75,7 @@ def _check_classification(task: Classification, nodes: Nodes) -> None:
     _check_column(task.target)
     n_classes = task.n_classes
     _require(n_classes and all(len(node.counts) == n_classes for node in nodes), "counts and classes differ")
+    _require(task.label is None or task.label < n_classes, "the label is no class")
     _require(len(task.prior_weights) in (0, n_classes), "priors and classes differ")
     _require(all(0 < weight < _MOST_ROWS for weight in task.prior_weights), "a prior is out of range")
     _require({len(task.costs), *map(len, task.costs)} in ({0}, {n_classes}), "costs and classes differ")
@@ -103,9 +106,10 @@ def _check_clustering(task: Clustering, model: Model) -> None:
 
 
 def _check_column(column: Column) -> None:
-    timed = column.kind in (Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+    timed = column.kind in (Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.DURATION)
     scale_fits = column.kind is Kind.DECIMAL or column.scale in ((6, 9) if timed else (0,))
     _require(scale_fits, f"column {column.name!r} has a wrong scale")
+    _require(column.kind is Kind.TEXT or column.padding == "none", f"column {column.name!r} cannot be padded")
     _require(len(set(column.levels)) == len(column.levels), f"column {column.name!r} repeats a category")
     _check_values(column, column.levels)
 

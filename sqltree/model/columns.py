@@ -2,13 +2,13 @@
 
 Every value has a stored form that JSON holds exactly: text, a boolean, a double, or a whole
 number of ticks. A tick is the type's smallest step: 1 for integers, 10^-scale for decimals, a day
-since 1970 for dates, and 10^-scale seconds since 1970 (or since midnight) for times.
+since 1970 for dates, and 10^-scale seconds for durations and for times, since 1970 or since midnight.
 """
 
 import datetime as dt
 from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -24,6 +24,7 @@ class Kind(StrEnum):
     TIME = "time"
     TIMESTAMP = "timestamp"
     TIMESTAMPTZ = "timestamptz"
+    DURATION = "duration"
     BOOLEAN = "boolean"
     TEXT = "text"
 
@@ -46,6 +47,8 @@ class Column(Struct, frozen=True, cache_hash=True, omit_defaults=True, forbid_un
     scale: Annotated[int, Meta(ge=0, le=38)] = 0
     levels: tuple[Stored, ...] = ()  # the categories, sorted, or in rank order if ordinal
     collated: bool = False  # the database would equate 'a' with 'A' or 'á'; the model does not
+    # Where spaces mean nothing: after a char(n), or around the cells of a file, which may then be empty.
+    padding: Literal["none", "after", "around"] = "none"
 
     def spell(self, value: Stored) -> str:
         """The exact value as people write it."""
@@ -60,6 +63,11 @@ class Column(Struct, frozen=True, cache_hash=True, omit_defaults=True, forbid_un
                 return format(Decimal(f"{value}e-{self.scale}"), "f")
             case Kind.DATE:
                 return str(np.datetime64(int(value), "D"))
+            case Kind.DURATION:
+                days, rest = divmod(abs(int(value)), 86_400 * 10**self.scale)
+                parts = [f"{days} {'day' if days == 1 else 'days'}"] if days else []
+                parts += [Column(self.name, Kind.TIME, self.scale).spell(rest)] if rest or not days else []
+                return " ".join(f"-{part}" if int(value) < 0 else part for part in parts)
         seconds, fraction = divmod(int(value), 10**self.scale)
         decimals = f".{fraction:0{self.scale}}".rstrip(".0") if fraction else ""
         if self.kind is Kind.TIME:
@@ -78,4 +86,6 @@ class Column(Struct, frozen=True, cache_hash=True, omit_defaults=True, forbid_un
                 return dt.time.fromisoformat(self.spell(value))
             case Kind.TIMESTAMP | Kind.TIMESTAMPTZ:
                 return dt.datetime.fromisoformat(self.spell(value))
+            case Kind.DURATION:
+                return dt.timedelta(microseconds=int(value))
         return value

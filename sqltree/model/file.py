@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from sqltree.errors import SqlTreeError
 from sqltree.files import check_replaceable, no_such_file, replace_file
 from sqltree.model.checks import check_model
+from sqltree.model.labels import named_class
 from sqltree.model.model import Model
 from sqltree.model.nodes import Record
+from sqltree.model.tasks import Classification
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 256 * 2**20
 
 
@@ -34,14 +37,22 @@ def encode(model: Model) -> bytes:
 def decode(content: bytes, origin: str) -> Model:
     try:
         version = msgspec.json.decode(content, type=_Header).version
-        if version != VERSION:
+        if not 1 <= version <= VERSION:
             raise SqlTreeError(
-                f"{origin} has model format {version}; this sqltree reads {VERSION}. Upgrade sqltree."
+                f"{origin} has model format {version}; this sqltree reads 1 to {VERSION}. Upgrade sqltree."
             )
         model = msgspec.json.decode(content, type=_File).model
         check_model(model)
     except (ValueError, OverflowError, RecursionError) as error:
         raise SqlTreeError(f"{origin} is not a sqltree model, or is damaged: {error}.") from None
+    return _from_format_1(model) if version == 1 else model
+
+
+def _from_format_1(model: Model) -> Model:
+    """Format 2 only adds fields. Format 1 had no label, and took the second of two classes."""
+    task = model.task
+    if isinstance(task, Classification) and task.n_classes == 2 and named_class(task) != 1:
+        return replace(model, task=replace(task, label=1))
     return model
 
 

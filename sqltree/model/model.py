@@ -35,6 +35,9 @@ class Model(Record, frozen=True):
     missing: Policy = "learn"
     imputed: tuple[tuple[Index, Stored], ...] = ()  # by feature. The splits already send NULL its way.
     weight: str | None = None  # the column that weighted the rows
+    count: str | None = None  # the column that gave their numbers of cases
+    complete: tuple[Index, ...] = ()  # the used features in which training met no NULL
+    why_one_leaf: str | None = None
 
     @property
     def leaves(self) -> list[int]:

@@ -69,6 +69,7 @@ class Equation(Record, frozen=True):
 
     intercept: float
     slopes: tuple[tuple[Index, float], ...]
+    bounds: tuple[float, float] | None = None  # the result is held between them
 
 
 class Node(Record, frozen=True):

@@ -9,7 +9,7 @@ from sqltree.arrays import Array, Bools, Floats, Ints
 from sqltree.model.model import Model
 from sqltree.model.nodes import Cut, Node, Split, shares
 from sqltree.model.tasks import Classification, Regression
-from sqltree.model.values import MISSING, Frame
+from sqltree.model.values import MISSING, Frame, exceeds
 
 BLENDED = -1  # in place of a node, for a row that goes several ways
 _NOWHERE = -1
@@ -75,6 +75,9 @@ class Routing:
                     numbers = values[rows].astype(float) / 10 ** self._model.features[feature].scale
                     with np.errstate(over="ignore", invalid="ignore"):
                         found[rows] += slope * np.where(known[rows], numbers - centres[feature], 0)
+                if equation.bounds:
+                    # As in SQL, where NaN ranks above every number.
+                    found[rows] = np.fmin(np.maximum(found[rows], equation.bounds[0]), equation.bounds[1])
         return np.asarray(found)
 
     def branches(self, node: Node, rows: Ints) -> Ints:
@@ -118,7 +121,7 @@ class Routing:
             values, known = self._frame.ordered(column)
             values, branch = values.take(rows), np.zeros(len(rows), dtype=np.int32)
             for threshold in split.breaks:
-                branch += values > threshold
+                branch += exceeds(values, threshold)
             branch[~known.take(rows)] = missing
             return branch
         # The last two entries are for the negative codes, UNSEEN and MISSING.

@@ -18,6 +18,7 @@ class Classification(Record, frozen=True, tag="classification"):
     # What one row of each class counts for: its prior over its observed share. Empty without priors.
     prior_weights: tuple[Amount, ...] = ()
     costs: tuple[tuple[Amount, ...], ...] = ()  # [true][predicted]; empty for 0/1 costs
+    label: Index | None = None  # the class of interest, if the user chose one
 
     @property
     def n_classes(self) -> int:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -19,6 +20,7 @@ MISSING, UNSEEN = -1, -2  # codes beside a column's levels
 
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False, "1.0": True, "0.0": False}
 _INFINITIES = ("nan", "infinity", "-infinity")
+_UNITS = {0: "D", 6: "us", 9: "ns"}  # NumPy's, by scale
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _MICROSECOND = dt.timedelta(microseconds=1)
 
@@ -34,7 +36,7 @@ def to_stored(column: Column, value: Any) -> Stored | Fraction | None:
     try:
         match column.kind:
             case Kind.TEXT:
-                return str(value)
+                return _unpadded(column, str(value))
             case Kind.BOOLEAN:
                 return _BOOLEANS[str(value).lower()]
             case Kind.FLOAT:
@@ -43,11 +45,11 @@ def to_stored(column: Column, value: Any) -> Stored | Fraction | None:
                 # Through text, so that the double nearest 0.1 counts as the decimal 0.1.
                 ticks = Fraction(str(value)) * 10**column.scale
             case Kind.DATE:
-                ticks = _seconds(value) / 86_400
-            case Kind.TIME:
-                ticks = _seconds(f"1970-01-01 {value}") * 10**column.scale
+                ticks = _since_1970(column, value) / 86_400
+            case Kind.TIME | Kind.DURATION:
+                ticks = _elapsed(value) * 10**column.scale
             case _:
-                ticks = _seconds(value) * 10**column.scale
+                ticks = _since_1970(column, value) * 10**column.scale
     except (KeyError, TypeError, ValueError):
         raise SqlTreeError(
             f"Column {column.name!r} holds {column.kind} values, and {value!r} is not one."
@@ -63,6 +65,13 @@ def level_code(column: Column, label: object, what: str) -> int:
         raise unknown(what, label, map(column.spell, column.levels)) from None
 
 
+def exceeds(values: Array, threshold: float) -> Bools:
+    """Of stored values. NumPy would make a double of a whole number, which may be too large for one."""
+    if values.dtype.kind == "f" and abs(threshold) > sys.float_info.max:
+        return np.full(len(values), threshold < 0)
+    return np.asarray(values > threshold)
+
+
 def native_array(column: Column, values: Sequence[Stored]) -> Array:
     natives = [column.native(value) for value in values]
     # NumPy's own strings lose trailing NULs, and its mixed-size integers become doubles.
@@ -73,19 +82,48 @@ def native_array(column: Column, values: Sequence[Stored]) -> Array:
 def _is_missing(value: Any) -> bool:
     if isinstance(value, float):
         return not math.isfinite(value)
+    if isinstance(value, np.datetime64) and _is_infinite(value):
+        return True
     # pandas.NA refuses to be compared; NaN and NaT differ from themselves.
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
-def _seconds(moment: Any) -> Fraction:
-    """Since 1970. A moment without a zone is read as UTC."""
+def _unpadded(column: Column, text: str) -> str | None:
+    if column.padding == "around":
+        return text.strip(" ") or None
+    return text.rstrip(" ") if column.padding == "after" else text
+
+
+def _since_1970(column: Column, moment: Any) -> Fraction:
+    """In seconds. NumPy's own times cannot hold a zone, and are in UTC where the column has one."""
     if isinstance(moment, np.datetime64):
-        moment = str(moment)
+        whole = moment.astype("M8[s]")
+        return int(whole.astype(np.int64)) + _elapsed(moment - whole)
     nanoseconds = getattr(moment, "nanosecond", 0)
     if not isinstance(moment, dt.datetime):
         moment = dt.datetime.fromisoformat(str(moment))
+    if (moment.tzinfo is not None) != (column.kind is Kind.TIMESTAMPTZ):
+        had, has = ("no", "one") if moment.tzinfo else ("a", "none")
+        raise SqlTreeError(
+            f"Column {column.name!r} had {had} time zone in training, and {str(moment)!r} has {has}. "
+            "Convert it, as by pandas' tz_convert and tz_localize."
+        )
     plain = dt.datetime.combine(moment.date(), moment.timetz(), moment.tzinfo or dt.UTC)
     return Fraction((plain - _EPOCH) // _MICROSECOND * 1000 + nanoseconds, 10**9)
+
+
+def _elapsed(span: Any) -> Fraction:
+    """The seconds in a duration, or in a time of day, which may be 24:00:00."""
+    if isinstance(span, np.timedelta64):
+        whole, rest = divmod(span, np.timedelta64(1, "s"))
+        return int(whole) + Fraction(int(rest.astype("m8[ns]").astype(np.int64)), 10**9)
+    if isinstance(span, dt.timedelta):
+        nanoseconds = span.microseconds * 1000 + getattr(span, "nanoseconds", 0)
+        return span.days * 86_400 + span.seconds + Fraction(nanoseconds, 10**9)
+    if hasattr(span, "months"):  # Arrow's interval
+        return Fraction((span.months * 30 + span.days) * 86_400 * 10**9 + span.nanoseconds, 10**9)
+    hours, minutes, seconds, *_ = (*str(span).split(":"), "0")
+    return int(hours) * 3600 + int(minutes) * 60 + Fraction(seconds)
 
 
 class Frame:
@@ -129,10 +167,13 @@ class Frame:
         """Each row's stored value, and whether it is known."""
         series = self.series(column)
         array = np.asarray(series)
-        if (array.dtype.kind in "iuf" and (found := _plain_numbers(column, array))) or (
-            array.dtype.kind == "M" and (found := _plain_moments(column, array))
-        ):
+        if array.dtype.kind in "iuf" and (found := _plain_numbers(column, array)):
             values, known = found
+        elif array.dtype.kind in "Mm" and (found := _plain_times(column, array)):
+            values, known = found
+            # NumPy has dropped any time zone, which one of the frame's own values will show.
+            for row in np.flatnonzero(known)[:1].tolist():
+                to_stored(column, as_list(series[row : row + 1])[0])
         else:
             stored = [to_stored(column, value) for value in as_list(series)]
             known = np.array([value is not None for value in stored], dtype=bool)
@@ -168,7 +209,7 @@ def _check_text(column: Column, values: Sequence[object]) -> None:
 
 
 def as_list(series: Any) -> list[Any]:
-    if isinstance(series, np.ndarray) and series.dtype.kind == "M":
+    if isinstance(series, np.ndarray) and series.dtype.kind in "Mm":
         return [None if value is np.ma.masked else value for value in series]
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(series, method):
@@ -186,12 +227,18 @@ def _plain_numbers(column: Column, array: Array) -> tuple[Array, Bools] | None:
     return None
 
 
-def _plain_moments(column: Column, array: Array) -> tuple[Array, Bools] | None:
-    if column.kind not in (Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ):
+def _plain_times(column: Column, array: Array) -> tuple[Array, Bools] | None:
+    kinds = (Kind.DURATION,) if array.dtype.kind == "m" else (Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+    if column.kind not in kinds:
         return None
-    # DuckDB hands over infinite dates and times as the largest integer of their width.
-    largest = 2**31 - 1 if array.dtype == "M8[D]" else 2**63 - 1
-    known = ~np.isnat(array) & (np.abs(array.astype(np.int64)) != largest)
-    ticks = array.astype({0: "M8[D]", 6: "M8[us]", 9: "M8[ns]"}[column.scale])
+    known = ~np.isnat(array) & ~_is_infinite(array)
+    array = np.where(known, array, np.zeros(1, array.dtype))
+    ticks = array.astype(f"{array.dtype.kind}8[{_UNITS[column.scale]}]")
     # Rounding up keeps a finer value on its side of every `<= tick`.
     return ticks.astype(np.int64) + (ticks.astype(array.dtype) < array), known
+
+
+def _is_infinite(times: Any) -> Any:
+    """DuckDB hands over infinite dates and times as the largest integer of their width."""
+    largest = 2**31 - 1 if times.dtype == "M8[D]" else 2**63 - 1
+    return np.abs(times.astype(np.int64)) == largest

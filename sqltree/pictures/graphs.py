@@ -36,5 +36,5 @@ def mermaid(model: Model) -> str:
 
 def caption(view: NodeView) -> list[str]:
     """What a node predicts, then its size."""
-    certainty = f" ({wording.percent(view.certainty)})" if view.shares else ""
-    return [*[view.prediction + certainty] * bool(view.prediction), f"{wording.count(view.node.rows)} rows"]
+    rate = f" ({view.rate})" if view.rate else ""
+    return [*[view.prediction + rate] * bool(view.prediction), f"{wording.count(view.node.rows)} rows"]

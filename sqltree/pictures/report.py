@@ -9,13 +9,14 @@ from sqltree.export.rules import leaf_rules
 from sqltree.export.text import subtitle
 from sqltree.export.views import class_names, node_views, summary
 from sqltree.model.importance import importances
+from sqltree.model.labels import class_of_interest, label_note
 from sqltree.model.model import Model
 from sqltree.model.segments import explained
 from sqltree.model.tasks import Classification, Clustering
 from sqltree.pictures import charts
 from sqltree.pictures.markup import bars, template
 from sqltree.scoring import metrics
-from sqltree.scoring.evaluation import Evaluation, class_of_interest
+from sqltree.scoring.evaluation import Evaluation
 
 _LEAVES_UNFOLDED = 10
 _FEATURES_SHOWN = 25
@@ -23,7 +24,7 @@ _FEATURES_SHOWN = 25
 MARK = b'content="sqltree report"'  # near the start of every page
 
 
-def report(cases: Cases, evaluation: Evaluation | None, label: object) -> str:
+def report(cases: Cases, evaluation: Evaluation | None) -> str:
     model = cases.model
     views, is_clustering = node_views(model), isinstance(model.task, Clustering)
     depths = np.array([(view.depth, bool(view.leaf)) for view in views.values()])
@@ -35,6 +36,7 @@ def report(cases: Cases, evaluation: Evaluation | None, label: object) -> str:
         model=model,
         title=summary(model),
         subtitle=subtitle(model),
+        label_note=label_note(model),
         classes=class_names(model),
         views=views,
         bars=bars(model, views),
@@ -43,7 +45,7 @@ def report(cases: Cases, evaluation: Evaluation | None, label: object) -> str:
         rules=leaf_rules(cases),
         importances=[item for item in importances(model).items() if item[1]][:_FEATURES_SHOWN],
         curve=_explained_curve(model) if is_clustering else _pruning_curve(model),
-        gains=_gains(model, evaluation, label),
+        gains=_gains(model, evaluation),
         tables=[t for t in evaluation_tables(evaluation) if not t.title.startswith("Gains")]
         if evaluation
         else [],
@@ -74,13 +76,11 @@ def _explained_curve(model: Model) -> charts.Chart | None:
     )
 
 
-def _gains(
-    model: Model, evaluation: Evaluation | None, label: object
-) -> tuple[str, Table, charts.Chart] | None:
+def _gains(model: Model, evaluation: Evaluation | None) -> tuple[str, Table, charts.Chart] | None:
     task = model.task
     if not isinstance(task, Classification) or task.n_classes < 2:
         return None
-    code = class_of_interest(model, label)
+    code = class_of_interest(model)
     if evaluation and evaluation.gains:
         basis, bands = "on the evaluated rows", evaluation.gains
     else:

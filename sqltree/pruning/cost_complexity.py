@@ -45,6 +45,10 @@ class CostComplexity(Pruner):
         if self.folds and self.holdout:
             raise SqlTreeError("Give folds or holdout, not both.")
 
+    @property
+    def leeway(self) -> float:
+        return 0.01 if self.cp is None else 0.0
+
     def validation(self, rows: float) -> Validation | None:
         if self.folds:
             return Validation.folds(self.folds)

@@ -86,6 +86,11 @@ class Pruner(ABC):
     counts_errors: ClassVar[bool] = False
     recounts: ClassVar[bool] = False  # and so needs every row in its leaf's slot
 
+    @property
+    def leeway(self) -> float:
+        """How far a long threshold may be rounded for people to read. A textbook's tree allows none."""
+        return 0.0
+
     def validation(self, rows: float) -> Validation | None:
         """The rows to hold out, and the further trees to grow, for a table of this weight."""
         return None

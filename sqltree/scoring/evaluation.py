@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from sqltree.arrays import Floats, ratio
-from sqltree.errors import SqlTreeError
+from sqltree.data.profile import Rows
 from sqltree.export.conditions import node_paths
 from sqltree.export.segments import Contrast, contrasts
 from sqltree.export.wording import path_text
+from sqltree.model.labels import class_of_interest
 from sqltree.model.model import Model
 from sqltree.model.tasks import Classification, Regression
-from sqltree.model.values import level_code
+from sqltree.model.unseen import Unseen
 from sqltree.scoring import metrics
 from sqltree.scoring.outcomes import ClassOutcomes, class_outcomes, quantity_outcomes
 from sqltree.scoring.profiles import measure_profiles
@@ -56,6 +57,7 @@ class Evaluation:
     rmse: float | None = None
     mae: float | None = None
     r2: float | None = None
+    unseen: tuple[Unseen, ...] = ()
 
     @property
     def stability(self) -> float:
@@ -68,13 +70,10 @@ class Evaluation:
         return evaluation_text(self)
 
 
-def evaluate(subject: Subject, weight: str | None, label: object) -> Evaluation:
-    model, rows = subject.trained, subject.rows(weight)
-    task = model.task
+def evaluate(subject: Subject, rows: Rows) -> Evaluation:
+    model, task = subject.trained, subject.trained.task
     if isinstance(task, Classification):
-        return _of_classes(model, task, class_outcomes(subject, task, rows), class_of_interest(model, label))
-    if label is not None:
-        raise SqlTreeError("label names a class, and only a classification has classes.")
+        return _of_classes(model, task, class_outcomes(subject, task, rows), class_of_interest(model))
     if isinstance(task, Regression):
         return _of_quantity(model, task, quantity_outcomes(subject, task, rows))
     present = [i for i, column in enumerate(task.columns) if subject.has(column)]
@@ -88,15 +87,6 @@ def evaluate(subject: Subject, weight: str | None, label: object) -> Evaluation:
         )
     ]
     return Evaluation(float(weights[0]), tuple(shifts))
-
-
-def class_of_interest(model: Model, label: object) -> int:
-    """By default the second of two classes, or the rarest of more."""
-    assert isinstance(model.task, Classification)
-    counts = model.nodes[0].counts
-    if label is not None:
-        return level_code(model.task.target, label, "class")
-    return len(counts) - 1 if len(counts) <= 2 else int(np.argmin(counts))
 
 
 def _of_classes(model: Model, task: Classification, found: ClassOutcomes, code: int) -> Evaluation:

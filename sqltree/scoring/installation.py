@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqltree.dialects.names import distinct_names, name_parts, relation
-from sqltree.engines.engine import Engine
+from sqltree.dialects.names import distinct_names, name_parts, quoted, relation
+from sqltree.engines.engine import Engine, Function
 from sqltree.errors import SqlTreeError
 from sqltree.export import sql, wording
 from sqltree.export.cases import Cases
@@ -15,7 +15,7 @@ from sqltree.model.columns import Column, Kind
 from sqltree.model.model import Model
 from sqltree.model.tasks import Classification
 from sqltree.scoring.subject import Subject
-from sqltree.scoring.writing import check_free, write_table
+from sqltree.scoring.writing import check_no_old_scores, destination, exists_error, write
 
 _PART_LENGTH = 60_000
 _LONGEST_NAME = 50  # bytes; with a suffix it must fit PostgreSQL's 63
@@ -32,61 +32,84 @@ def install(engine: Engine, model: Model, name: str, subject: Subject | None, re
         raise SqlTreeError("A scoring view needs a table or view of the database as its source.")
     cases = Cases(model, dialect)
     tables = {"_model": _saved(cases), "_nodes": _nodes(cases), "_rules": _rules(cases)}
-    view = subject and select(subject.cases, subject.source.sql, None, taken=subject.source.columns)
-    functions = _functions(cases) if len(model.used_features) <= db.most_parameters else {}
-    for suffix in tables:
-        check_free(engine, name, replace, suffix)
-    had_view = check_free(engine, name, replace, "_scored")
-    if had_view and not view:
+    if subject:
+        check_no_old_scores(subject, "Install over a view that leaves them out")
+    source = subject.source if subject else None
+    existing = {
+        suffix: destination(engine, name_parts(name, suffix), replace, source)
+        for suffix in (*tables, "_scored")
+    }
+    if existing["_scored"] and not subject:
         raise SqlTreeError(f"The view {name + '_scored'!r} would keep the old model. Pass its source too.")
-    for suffix in (*_FUNCTIONS, "_score") if not replace else ():
-        if engine.has_function(name_parts(name, suffix)):
-            raise SqlTreeError(f"{name + suffix!r} exists. To replace it, pass replace=True or --replace.")
+    old_functions = {
+        suffix: engine.locate_function(name_parts(name, suffix)) for suffix in (*_FUNCTIONS, "_score")
+    }
+    for old in old_functions.values():
+        if old and not replace:
+            raise exists_error([old.name[-1]])
 
-    if had_view:
-        engine.execute("scoring/drop.sql", kind="VIEW", name=relation(dialect, name, "_scored"))
     for suffix, query in tables.items():
-        write_table(engine, query, name, replace, suffix)
+        write(engine, "TABLE", name_parts(name, suffix), existing[suffix], query)
     made = [
         f"{name}_rules: a row for each leaf",
         f"{name}_nodes: a row for each node",
         f"{name}_model: for sqltree",
     ]
-    if view:
-        engine.execute("export/view.sql", name=relation(dialect, name, "_scored"), query=view)
+    if subject:
+        view = select(subject.cases, subject.source.sql, None)
+        write(engine, "VIEW", name_parts(name, "_scored"), existing["_scored"], view)
         made.append(f"{name}_scored: a view of the source with its scores")
-    parameters = [model.features[feature] for feature in model.used_features]
-    for suffix in _FUNCTIONS if db.most_parameters >= 0 else ():
-        function = relation(dialect, name, suffix)
-        engine.execute("install/drop_function.sql", name=function)
-        if suffix in functions:
-            extra, returns, body = functions[suffix]
-            engine.execute(
-                "install/function.sql",
-                name=function,
-                parameters=parameters + extra,
-                returns=returns,
-                body=body,
-            )
-            made.append(
-                f"{name}{suffix}({', '.join(wording.plain(column.name) for column in parameters + extra)})"
-            )
+    made += _write_functions(engine, cases, name, old_functions)
     if db.named_table:
         query = select(cases, db.named_table, None)
-        engine.execute("install/table_function.sql", name=relation(dialect, name, "_score"), query=query)
+        old = old_functions["_score"]
+        function = quoted(dialect, old.name if old else name_parts(name, "_score"))
+        engine.execute("install/table_function.sql", name=function, query=query)
         made.append(f"{name}_score('table'): any table with its scores")
     return made
 
 
 def installed_model(engine: Engine, name: str) -> Model:
     table = relation(engine.dialect, name, "_model")
-    if not engine.exists(name_parts(name, "_model")):
+    if not engine.locate(name_parts(name, "_model")):
         raise SqlTreeError(f"No model is installed as {name!r}: there is no table {name + '_model'!r}.")
     content = "".join(str(part) for (part,) in engine.records("install/read.sql", name=table))
     return file.decode(content.encode(), f"The table {name + '_model'!r}")
 
 
-def _functions(cases: Cases) -> dict[str, tuple[list[Column], Column, str]]:
+def _write_functions(
+    engine: Engine, cases: Cases, name: str, old_functions: Mapping[str, Function | None]
+) -> list[str]:
+    dialect, db = engine.dialect, engine.dialect.fragments
+    features = _parameters(cases.model, old_functions["_leaf"] or old_functions["_predict"])
+    functions = _functions(cases, features) if len(features) <= db.most_parameters else {}
+    made = []
+    for suffix in _FUNCTIONS:
+        old = old_functions[suffix]
+        function = quoted(dialect, old.name if old else name_parts(name, suffix))
+        if suffix not in functions:
+            if old:
+                engine.execute("install/drop_function.sql", name=function)
+            continue
+        extra, returns, body = functions[suffix]
+        definition = str(db.function(function, features + extra, returns, body))
+        if old:
+            engine.replace_function(old, definition)
+        else:
+            engine.execute("session/statement.sql", sql=definition)
+        made.append(f"{name}{suffix}({', '.join(wording.plain(column.name) for column in features + extra)})")
+    return made
+
+
+def _parameters(model: Model, old: Function | None) -> list[Column]:
+    """Old parameters keep their places, so that an old call means what it did, or else lacks an argument."""
+    used = [model.features[feature] for feature in model.used_features]
+    return list(
+        {column.name.casefold(): column for column in [*(old.parameters if old else ()), *used]}.values()
+    )
+
+
+def _functions(cases: Cases, features: Sequence[Column]) -> dict[str, tuple[list[Column], Column, str]]:
     """By suffix: the parameters after the features, the type returned, and the body."""
     task, whole = cases.model.task, Column("", Kind.INTEGER)
     found = {
@@ -94,7 +117,7 @@ def _functions(cases: Cases) -> dict[str, tuple[list[Column], Column, str]]:
         "_leaf": ([], whole, sql.leaf(cases)),
     }
     if isinstance(task, Classification):
-        [name] = distinct_names(["class"], (column.name for column in cases.model.features))
+        [name] = distinct_names(["class"], (column.name for column in (*cases.model.features, *features)))
         label = Column(name, task.target.kind, task.target.scale, task.target.levels)
         by_class = [(level, sql.probability(cases, code)) for code, level in enumerate(label.levels)]
         body = cases.dialect.macros("export/values.sql").by_label(label, by_class)
@@ -151,12 +174,13 @@ def _rules(cases: Cases) -> str:
     )
     columns = {"leaf": "whole", "n_rows": "double", "prediction": "text" if has_classes else "double"}
     columns |= dict.fromkeys([*names, "lift"], "double") | dict.fromkeys(
-        ["rule", "rule_sql", "equation"], "text"
+        ["rule", "rule_sql", "equation", "label"], "text"
     )
     rows = [
         (
             *(rule.leaf, rule.rows, wording.name_of(rule.prediction) if has_classes else rule.prediction),
             *(*rule.probabilities.values(), rule.lift, rule.description, rule.where, rule.equation),
+            wording.name_of(rule.label) if has_classes else None,
         )
         for rule in rules
     ]

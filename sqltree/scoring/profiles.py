@@ -82,7 +82,7 @@ def _coded(subject: Subject, column: Column) -> Field:
     is_same = (own.kind, own.scale) == (column.kind, column.scale)
     levels = column.levels if is_same else tuple(float(level) * per_tick for level in column.levels)
     return Field(
-        replace(own, levels=levels),
+        replace(own, levels=levels, padding=column.padding),
         "nominal",
         True,
         labels=tuple(map(str, levels)) if own.kind is Kind.TEXT else (),

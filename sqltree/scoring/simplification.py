@@ -13,6 +13,7 @@ from sqltree.export.conditions import Condition, Conditions, Range, narrowed, no
 from sqltree.export.rule_set import RuleSet
 from sqltree.export.rules import Rule, whole_if_possible
 from sqltree.export.wording import path_text
+from sqltree.model.labels import class_of_interest
 from sqltree.model.tasks import Classification
 from sqltree.pruning.error_based import ErrorBased
 from sqltree.scoring.subject import Subject
@@ -42,7 +43,7 @@ def simplified_rules(subject: Subject, dialect: Dialect) -> RuleSet:
         raise SqlTreeError("Only the rules of a classification can be simplified.")
     if task.costs or task.prior_weights:
         raise SqlTreeError("Simplifying counts plain errors, so it is not defined for priors or costs.")
-    rows = replace(subject.rows(None), required=(subject.own(task.target),))
+    rows = replace(subject.rows(), required=(subject.own(task.target),))
     context = {"rows": rows, "class": subject.level_position(task.target)}
     paths, codes = node_paths(model), task.predictions(model.nodes).tolist()
     drafts = [
@@ -93,6 +94,7 @@ def _rule_set(
     """The last draft is the default."""
     model, classes = cases.model, [task.target.native(level) for level in task.target.levels]
     shares, overall = ratio(counts, counts.sum(axis=1, keepdims=True)), counts.sum(axis=0) / counts.sum()
+    chosen = class_of_interest(model)
     *rules, otherwise = (
         Rule(
             i + 1,
@@ -101,8 +103,9 @@ def _rule_set(
             whole_if_possible(float(counts[i].sum())),
             classes[draft.code],
             dict(zip(classes, shares[i].tolist(), strict=True)),
-            float(ratio(shares[i], overall)[draft.code]),
+            float(ratio(shares[i], overall)[chosen]),
             dict(zip(classes, shares[i].tolist(), strict=True)),
+            label=classes[chosen],
         )
         for i, draft in enumerate(drafts)
     )

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from msgspec.structs import replace
 
-from sqltree.data.profile import Rows, check_weights, collated_names
-from sqltree.data.roles import as_quantity, find_column, usable_column
+from sqltree.data.profile import Rows, collated_names
+from sqltree.data.roles import find_column, usable_column, weighing_columns
+from sqltree.data.weights import check_weights
 from sqltree.engines.connect import connect
 from sqltree.engines.engine import Engine, Expected, Source
 from sqltree.errors import SqlTreeError
@@ -72,14 +74,14 @@ class Subject:
             self.engine, self.source.sql, list(filter(None, map(self.source.columns.get, wanted)))
         )
 
-    def rows(self, weight: str | None) -> Rows:
-        """Weighted by the named column or, by default, by that of training if the source has it."""
-        if weight is None and self.trained.weight and self.has(self.trained.weight):
-            weight = self.trained.weight
-        column = None if weight is None else as_quantity(usable_column(self.source, weight), "The weight")
-        if column:
-            check_weights(self.engine, self.source.sql, column)
-        return Rows(self.source.sql, (), column)
+    def rows(self, weight: str | None = None, count: str | None = None) -> Rows:
+        """Weighted and counted by the named columns or, if neither is, by those of training that it has."""
+        if weight is None and count is None:
+            trained = self.trained.weight, self.trained.count
+            weight, count = (name if name and self.has(name) else None for name in trained)
+        rows = Rows(self.source.sql, (), *weighing_columns(self.source, weight, count))
+        check_weights(self.engine, rows)
+        return rows
 
     def level_position(self, column: Column) -> str:
         """SQL for a value's position among the column's levels: after them if new, and -1 if missing."""
@@ -95,18 +97,23 @@ class Subject:
 
 @contextmanager
 def subject_of(
-    model: Model, source: object, con: object, *, writes: bool = False, verbatim: bool = False
+    model: Model,
+    source: object,
+    con: object,
+    *,
+    writes: bool = False,
+    output: Literal["text", "typed"] | None = None,
 ) -> Iterator[Subject]:
-    """With `verbatim`, the columns of a file that the model does not know stay text."""
+    """With `output`, a file is read so that all of it can be passed on: see `Expected`."""
     with connect(con, source, writes=writes) as engine:
-        found = engine.open(source, Expected(known_columns(model), verbatim))
+        found = engine.open(source, Expected(known_columns(model), output))
         tell(found.notices)
         yield Subject(engine, found, model)
 
 
 def frozen(subject: Subject, also: Iterable[str | None] = ()) -> Subject:
     """For work that reads the source more than once."""
-    wanted = [*known_columns(subject.trained), *also, subject.trained.weight]
+    wanted = [*known_columns(subject.trained), *also, subject.trained.weight, subject.trained.count]
     names = [find_column(subject.source, getattr(c, "name", c)) for c in wanted if c and subject.has(c)]
     source = subject.engine.freeze(subject.source, list(dict.fromkeys(names)))
     return Subject(subject.engine, source, subject.trained)

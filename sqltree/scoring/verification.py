@@ -16,6 +16,7 @@ from sqltree.model.columns import Column, Kind, Stored
 from sqltree.model.model import Model
 from sqltree.model.predict import Routing
 from sqltree.model.tasks import Classification, Regression
+from sqltree.model.unseen import Unseen
 from sqltree.model.values import Frame, as_list
 from sqltree.scoring.made_up import made_up_rows
 from sqltree.scoring.subject import Subject
@@ -31,6 +32,7 @@ class Verification:
     made_up_rows: int
     mismatches: int  # rows of either kind on which any output differs
     examples: tuple[dict[str, Any], ...]  # the features of the first few
+    unseen: tuple[Unseen, ...] = ()
 
     def __str__(self) -> str:
         tried = f"{self.rows:,} rows of the source and {self.made_up_rows:,} made-up rows"
@@ -104,9 +106,7 @@ def _compared(
     for batch in engine.batches(
         size, "scoring/verify.sql", source=source, columns=columns, wide=wide, outputs=outputs
     ):
-        frame = {
-            c.name: _doubles(v) if c.kind is Kind.FLOAT else v for c, v in zip(columns, batch, strict=False)
-        }
+        frame = {c.name: _as_read(c, values) for c, values in zip(columns, batch, strict=False)}
         leaf, *found = map(_doubles, batch[len(columns) :])
         routing = Routing(model, Frame(frame or {"": leaf}))
         differs = leaf != routing.leaf_numbers()
@@ -132,6 +132,12 @@ def _is_wide(model: Model, name: str) -> bool:
         for v in getattr(s, "breaks", model.features[s.feature].levels)
     ]
     return any(abs(int(value)) >= 2**52 for value in values)
+
+
+def _as_read(column: Column, values: Any) -> Any:
+    if column.kind is Kind.DURATION:
+        return np.array([None if v is None else int(v) for v in as_list(values)], dtype="m8[us]")
+    return _doubles(values) if column.kind is Kind.FLOAT else values
 
 
 def _doubles(values: Any) -> Floats:

@@ -4,15 +4,16 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import Literal, TextIO
 
 from sqltree.data.roles import Names, find_columns
-from sqltree.dialects.names import name_parts, relation, scratch_name
-from sqltree.engines.engine import Engine
-from sqltree.errors import SqlTreeError
-from sqltree.export.statements import select
-from sqltree.files import replacing
+from sqltree.dialects.names import name_parts, quoted, relation
+from sqltree.engines.engine import Engine, Source
+from sqltree.errors import SqlTreeError, listing
+from sqltree.export.statements import output_names, select
+from sqltree.files import check_not_read, replacing
 from sqltree.scoring.subject import Subject
 
 _WRITTEN = re.compile(r"\.(parquet$|csv(?=(\.gz)?$))", re.IGNORECASE)
@@ -26,10 +27,18 @@ def is_file(into: object) -> bool:
 
 
 def scoring_query(subject: Subject, keep: Names) -> str:
-    kept = None if keep is None else find_columns(subject.source, "keep", keep)
-    return select(
-        subject.cases, subject.source.sql, kept, taken=subject.source.columns if kept is None else ()
-    )
+    source = subject.source
+    if keep is None:
+        check_no_old_scores(subject, "Name the columns to pass on with keep (--keep)")
+    kept = list(source.columns) if keep is None else find_columns(source, "keep", keep)
+    return select(subject.cases, source.sql, kept, source.originals)
+
+
+def check_no_old_scores(subject: Subject, remedy: str) -> None:
+    """Whoever asked for `prediction` would get the source's."""
+    outputs = {name.casefold() for name in output_names(subject.cases, None)}
+    if alike := [name for name in subject.source.columns if name.casefold() in outputs]:
+        raise SqlTreeError(f"The source already has {listing(alike)}, as the scores would. {remedy}.")
 
 
 def check_file(path: str | os.PathLike[str], replace: bool) -> str:
@@ -43,7 +52,9 @@ def check_file(path: str | os.PathLike[str], replace: bool) -> str:
     return match[1].lower()
 
 
-def write_file(engine: Engine, query: str, path: str | os.PathLike[str], format: str) -> int:
+def write_file(subject: Subject, query: str, path: str | os.PathLike[str], format: str) -> int:
+    engine = subject.engine
+    check_not_read(path, engine.files_read(subject.source))
     with replacing(path) as draft:
         return engine.export(query, str(draft), format)
 
@@ -56,28 +67,37 @@ def write_stream(engine: Engine, query: str, stream: TextIO) -> int:
     return n_rows
 
 
-def check_free(engine: Engine, name: str, replace: bool, suffix: str = "") -> bool:
-    """Returns whether a table or view of that name exists."""
-    exists = engine.exists(name_parts(name, suffix))
-    if exists and not replace:
-        raise SqlTreeError(f"{name + suffix!r} exists. To replace it, pass replace=True or --replace.")
-    return exists
+def exists_error(name: Sequence[str]) -> SqlTreeError:
+    return SqlTreeError(f"{'.'.join(name)!r} exists. To replace it, pass replace=True or --replace.")
 
 
-def write_table(engine: Engine, query: str, name: str, replace: bool, suffix: str = "") -> None:
-    """The old table stays until the new one is complete, and so may be the query's own source."""
-    dialect = engine.dialect
-    final = relation(dialect, name, suffix)
-    if not check_free(engine, name, replace, suffix):
-        engine.execute("scoring/create_table.sql", name=final, query=query)
-        return
-    *schema, own_name = name_parts(name)
-    draft = ".".join(map(dialect.identifier, [*schema, scratch_name()]))
-    engine.execute("scoring/create_table.sql", name=draft, query=query)
-    try:
-        engine.execute("scoring/drop.sql", kind="TABLE", name=final)
-    except BaseException:
-        engine.drop(draft)
-        raise
-    new_name = final if dialect.fragments.renames_with_schema else dialect.identifier(own_name + suffix)
-    engine.execute("scoring/rename.sql", name=draft, new_name=new_name)
+def destination(
+    engine: Engine, name: Sequence[str], replace: bool, source: Source | None
+) -> Sequence[str] | None:
+    """The full name of the table or view that writing to `name` would replace, if that is allowed."""
+    existing = engine.locate(name)
+    if existing and source and engine.reads_table(source, existing):
+        raise SqlTreeError(f"Cannot write {'.'.join(name)!r}: the source reads it. Choose another name.")
+    if existing and not replace:
+        raise exists_error(existing)
+    return existing
+
+
+def write(
+    engine: Engine,
+    kind: Literal["TABLE", "VIEW"],
+    name: Sequence[str],
+    existing: Sequence[str] | None,
+    query: str,
+) -> None:
+    if existing:
+        engine.replace(kind, existing, query)
+    else:
+        engine.execute("scoring/create.sql", kind=kind, name=quoted(engine.dialect, name), query=query)
+
+
+def write_table(subject: Subject, query: str, name: str, replace: bool) -> int:
+    engine, table = subject.engine, relation(subject.engine.dialect, name)
+    existing = destination(engine, name_parts(name), replace, subject.source)
+    write(engine, "TABLE", name_parts(name), existing, query)
+    return int(engine.records("source/count.sql", source=table)[0][0])

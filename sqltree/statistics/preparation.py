@@ -17,7 +17,7 @@ def prepare(engine: Engine, schema: Schema, layout: Layout, divides_rows: bool) 
 
     Only a table that has weights can divide a row among several nodes.
     """
-    weighted = schema.weight_factor is not None or divides_rows
+    weighted = schema.is_weighted or divides_rows
     table, memory = WorkTable(engine, schema, layout, {}, len(schema.class_weights), weighted), Memory()
     binned = table.features("ordered", "ordinal") if layout.n_bins else []
     if schema.n_rows >= _ROWS_WORTH_CARE:

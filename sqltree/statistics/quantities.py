@@ -43,30 +43,34 @@ class Products:
     weight: Floats
     mean: Floats  # (n_nodes, n_variables)
     products: Floats  # (n_nodes, n_variables, n_variables), about the means
+    least: Floats  # of the target
+    greatest: Floats
 
 
 def cross_products(table: WorkTable, gauges: Sequence[Gauge], nodes: Nodes, homes: Ints) -> Products:
     size = len(gauges) + 1
     mean, products = np.zeros((len(nodes), size)), np.zeros((len(nodes), size, size))
-    weight = np.zeros(len(nodes))
+    weight, least, greatest = np.zeros(len(nodes)), np.full(len(nodes), np.inf), np.full(len(nodes), -np.inf)
     # The first scan finds the leaves' means, about which the products lose no digits.
     for pairs in [[], *batched([(i, j) for i in range(size) for j in range(i + 1)], _PRODUCTS_PER_QUERY)]:
         with table.lookup(_leaves(homes, {f"m{i}": mean[:, i] for i in range(size)})) as leaves:
-            node, weights, *columns = table.engine.arrays(
+            node, weights, lows, highs, *columns = table.engine.arrays(
                 "statistics/products.sql", table=table, leaves=leaves, gauges=gauges, pairs=pairs
             )
         weight[node], shift = weights, np.array(columns[:size]).T / weights[:, None]
         mean[node] += shift
+        least[node], greatest[node] = lows, highs
         for (i, j), column in zip(pairs, columns[size:], strict=True):
             products[node, i, j] = products[node, j, i] = column - shift[:, i] * shift[:, j] * weights
     for index in reversed(range(len(nodes))):
         if children := list(nodes[index].children):
             weight[index] = weight[children].sum()
+            least[index], greatest[index] = least[children].min(), greatest[children].max()
             first = mean[children[0]]
             mean[index] = first + ratio(weight[children] @ (mean[children] - first), weight[index])
             apart = mean[children] - mean[index]
             products[index] = products[children].sum(axis=0) + (weight[children] * apart.T) @ apart
-    return Products(gauges, weight, mean, products)
+    return Products(gauges, weight, mean, products, least, greatest)
 
 
 def _leaves(homes: Ints, by_node: dict[str, Floats]) -> dict[str, Array]:

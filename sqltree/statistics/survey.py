@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import Bools, Floats, Ints, batched, first_best
-from sqltree.data.features import ESTIMATE_ERROR
+from sqltree.data.profile import ESTIMATE_ERROR
 from sqltree.data.schema import Schema
 from sqltree.engines.engine import Engine
 from sqltree.statistics.bins import Bins, Piece, even_bins
@@ -88,6 +88,11 @@ def choose_bins(engine: Engine, schema: Schema, features: Sequence[int], n_bins:
             else:
                 chosen[f] = Bins.of(_pieces(cells, n_bins, is_whole, n_bins >= _FEWEST_EVEN_BINS), is_whole)
     return chosen
+
+
+def bin_ends(engine: Engine, schema: Schema, bins: dict[int, Bins]) -> dict[int, tuple[Floats, Floats]]:
+    """By feature: the least and the greatest value in each bin that has any."""
+    return {f: (cells.low, cells.high) for f, cells in _survey(engine, schema, bins, by_ratio=False)}
 
 
 def _finer(n_bins: int) -> int:

@@ -13,7 +13,7 @@ from sqltree.engines.engine import Engine
 from sqltree.statistics.bins import Bins
 
 SEARCH_BINS = 255  # with the code for NULL, they fill a byte
-_OTHER_COLUMNS = 6
+_OTHER_COLUMNS = 7
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ class WorkTable:
         return not self.layout.values or bool(n_columns <= self.engine.dialect.fragments.most_columns)
 
     @property
+    def has_case_weights(self) -> bool:
+        return self.schema.has_counts and not self.schema.whole_weights
+
+    @property
     def value_columns(self) -> list[str]:
         """Those of prepare/work.sql that come straight from the source."""
         columns = [
@@ -61,7 +65,12 @@ class WorkTable:
             for index, field in enumerate(self.schema.fields)
             if field.role == "nominal" or self.layout.values
         ]
-        optional = {"t": not self.schema.class_weights, "key_hash": self.schema.key, "w": self.weighted}
+        optional = {
+            "t": not self.schema.class_weights,
+            "key_hash": self.schema.key,
+            "w": self.weighted,
+            "case_weight": self.has_case_weights,
+        }
         return [*columns, "y", *(column for column, is_kept in optional.items() if is_kept)]
 
     @property
@@ -72,6 +81,11 @@ class WorkTable:
             "slot",
             "held_out",
         ]
+
+    @property
+    def coarsened(self) -> list[int]:
+        """The features of which a bin may hold several values."""
+        return [feature for feature, bins in self.bins.items() if (bins.lows < bins.highs).any()]
 
     def features(self, *roles: str) -> list[int]:
         return [index for index, field in enumerate(self.schema.features) if field.role in roles]

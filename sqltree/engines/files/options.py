@@ -18,8 +18,8 @@ class File:
     decimal: "." or ",".
     dates: "dmy" or "mdy", for dates such as 01/02/2024.
     na: text that means a missing value, in every column.
-    encoding: a Python codec's name. The default is UTF-8, UTF-16 or Windows-1252, as the bytes show.
-    header_row: the row that holds the names, from 1.
+    encoding: a Python codec's name. The default is UTF-8, or UTF-16 if the file has its mark.
+    header_row: the row that holds the names, from 1. With 0 there is none, and they are column1 and so on.
     sheet: the name of a spreadsheet's sheet. The default is the first with anything in it.
     """
 
@@ -36,7 +36,7 @@ class File:
     def __post_init__(self) -> None:
         check_choice("decimal mark", self.decimal or ".", (".", ","))
         check_choice("order of dates", self.dates or "dmy", ("dmy", "mdy"))
-        check_number("header_row", self.header_row, 1, ROWS_TO_JUDGE, whole=True)
+        check_number("header_row", self.header_row, 0, ROWS_TO_JUDGE, whole=True)
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise SqlTreeError(f"The delimiter must be one character, and no quote, not {self.delimiter!r}.")
         try:

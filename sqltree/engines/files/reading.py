@@ -18,11 +18,13 @@ import duckdb
 
 from sqltree.dialects.names import distinct_names
 from sqltree.engines.engine import Expected, Source
+from sqltree.engines.files.exact_types import reprinting_types
+from sqltree.engines.files.footers import drop_footers
 from sqltree.engines.files.layout import Layout, lay_out
 from sqltree.engines.files.options import File
 from sqltree.engines.files.spellings import Reading, choose_readings
 from sqltree.errors import SqlTreeError
-from sqltree.model.columns import Kind
+from sqltree.model.columns import Column, Kind
 
 if TYPE_CHECKING:
     from sqltree.engines.duckdb import DuckDB
@@ -34,42 +36,76 @@ _BYTES_WORTH_A_SAMPLE = 2**18  # for each column, since planning the second pass
 _SAMPLE_ROWS = 1_000
 _REMEDIES = {"unicode": "Name its encoding with --encoding", "line size": "A row may have up to 2 MB"}
 _USUAL_REMEDY = "Mend that row, or pass --delimiter"
-_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 def read_tabular(engine: DuckDB, paths: Sequence[str], file: File, expected: Expected) -> Source:
     """Several files are joined by their columns' names."""
-    shown = str(file.path)
+    shown, known_names = str(file.path), {column.name.casefold() for column in expected.columns}
+    is_part = list(paths) != [os.path.expanduser(file.path)]
     with tempfile.TemporaryDirectory(prefix="sqltree-") as folder, _naming_faults(shown):
-        layouts = [lay_out(path, file, Path(folder, f"{i}.csv")) for i, path in enumerate(paths)]
+        layouts = [
+            lay_out(path, file, Path(folder, f"{i}.csv"), known_names, is_part)
+            for i, path in enumerate(paths)
+        ]
         reader = _Reader(engine, file, layouts, expected)
         cells, settled = reader.parse()
     notices = [notice for layout in layouts for notice in layout.notices][:10]
-    notices += _drop_footer(engine, cells, shown)
+    notices += drop_footers(engine, cells, shown, reader.expected[0], keeps_rows=bool(expected.output))
     named = enumerate(zip(reader.names, reader.readings(cells, settled), strict=True))
-    kept = [(i, name, reading) for i, (name, reading) in named if name or reading.filled]
+    kept = [(i, name, reading) for i, (name, reading) in named if name or reader.has_cells(cells, i)]
     names = distinct_names([name or f"column{i + 1}" for i, name, _ in kept], longest=None)
     columns = [(i, name, reading) for name, (i, _, reading) in zip(names, kept, strict=True)]
+    originals = {
+        name: f"r{i}"
+        for i, name, reading in columns
+        if i in reader.saved_too and (expected.output == "text" or reading.kind is Kind.TEXT)
+    }
+    passed = [f"c{i}" for i, *_ in columns if i in reader.passed and expected.output == "typed"]
+    context = {
+        "table": cells,
+        "columns": columns,
+        "originals": originals.values(),
+        "types": reprinting_types(engine, cells, passed),
+    }
+    padded = {place for (place,) in engine.records("files/padded.sql", table=cells)}
     if all(reading.is_done for *_, reading in columns):
-        query = engine.dialect.render("files/typed.sql", table=cells, columns=columns)
+        query = engine.dialect.render("files/typed.sql", **context)
         scratch, sql = cells, engine.dialect.render("source/subquery.sql", query=query)
     else:
-        scratch = sql = engine.scratch("files/typed.sql", table=cells, columns=columns)
+        scratch = sql = engine.scratch("files/typed.sql", **context)
         engine.drop(cells)
-    doubts = {name: reading.doubt for _, name, reading in columns if reading.doubt}
-    return replace(engine.describe(sql), scratch=scratch, notices=tuple(notices), doubts=doubts)
+    source = engine.describe(sql)
+    typed = {name: source.columns[name] for name in names}
+    for i, name, reading in columns:
+        if i in padded and reading.kind is Kind.TEXT:
+            typed[name] = Column(name, Kind.TEXT, padding="around")
+    return replace(
+        source,
+        columns=typed,
+        scratch=scratch,
+        notices=tuple(notices),
+        doubts={name: reading.doubt for _, name, reading in columns if reading.doubt},
+        originals={name: f"sqltree_{original}" for name, original in originals.items()},
+    )
 
 
 class _Reader:
     def __init__(self, engine: DuckDB, file: File, layouts: Sequence[Layout], expected: Expected) -> None:
-        self._engine, self._file, self._layouts = engine, file, layouts
+        self._engine, self._file, self._layouts, self._output = engine, file, layouts, expected.output
         self.names, self._places = _joined_names(layouts, str(file.path))
         by_name = {column.name.casefold(): column for column in expected.columns}
-        self._expected = [by_name.get(name.casefold()) for name in self.names]
-        self._texts = {
-            i: Reading()
-            for i, column in enumerate(self._expected)
-            if (column.kind is Kind.TEXT if column else expected.others_are_text and self.names[i])
+        self.expected = [by_name.get(name.casefold()) for name in self.names]
+        known = {i: column for i, column in enumerate(self.expected) if column}
+        # Columns that only pass through are not read at all, and those that do both are kept twice.
+        self.passed = {i for i in range(len(self.names)) if i not in known and expected.output}
+        self.saved_too = set(known) if expected.output else set()
+        texts = {i: column for i, column in known.items() if column.kind is Kind.TEXT}
+        self._texts = {i: Reading() for i in (*texts, *self.passed)}
+        # A model trained on another reading of the file may have categories such as ' Gov'.
+        self._untrimmed = self.passed | {
+            i
+            for i, column in texts.items()
+            if any(str(level) != str(level).strip() for level in column.levels)
         }
 
     def parse(self) -> tuple[str, dict[int, Reading]]:
@@ -91,18 +127,24 @@ class _Reader:
 
     def readings(self, cells: str, settled: Mapping[int, Reading]) -> list[Reading]:
         delimiter = self._layouts[0].delimiter
-        return choose_readings(
-            self._engine, cells, self.names, self._expected, self._file, delimiter, settled
-        )
+        return choose_readings(self._engine, cells, self.names, self.expected, self._file, delimiter, settled)
+
+    def has_cells(self, cells: str, place: int) -> bool:
+        return bool(self._engine.records("files/filled.sql", table=cells, place=place)[0][0])
 
     def _cells(self, numbers: Mapping[int, Reading], limit: int | None = None) -> str:
         parts = zip(self._layouts, self._places, strict=True)
+        missing = [self._file.na] if isinstance(self._file.na, str) else list(self._file.na)
+        is_verbatim = self._output == "text"
         return self._engine.scratch(
             "files/cells.sql",
             parts=[(glob.escape(layout.path), layout, places) for layout, places in parts],
             n_columns=len(self.names),
-            missing=[self._file.na] if isinstance(self._file.na, str) else list(self._file.na),
+            missing={i: [] if is_verbatim and i in self.passed else missing for i in range(len(self.names))},
+            untrimmed=self._untrimmed | (set() if missing else set(numbers)),
+            saved_too=sorted(self.saved_too),
             numbers={i: reading.kind for i, reading in numbers.items()},
+            keeps_empty_rows=bool(self._output),
             limit=limit,
         )
 
@@ -112,7 +154,10 @@ def _naming_faults(shown: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise SqlTreeError(f"Cannot decode {shown!r}: {error}. Name its encoding with --encoding.") from None
+        raise SqlTreeError(
+            f"{shown!r} is not {getattr(error, 'encoding', 'valid')} text. Name its encoding with --encoding "
+            "(in Python, sqltree.File), such as cp1252 for Western languages, cp1251, gbk or shift_jis."
+        ) from None
     except (OSError, EOFError, zlib.error, csv.Error) as error:
         raise SqlTreeError(f"Cannot read {shown!r}: {getattr(error, 'strerror', None) or error}.") from None
     except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
@@ -126,33 +171,13 @@ def _joined_names(layouts: Sequence[Layout], shown: str) -> tuple[list[str], lis
     for layout in layouts:
         places.append([])
         repeats: dict[str, int] = {}
-        for name in layout.names:
+        for name in (*layout.names, *layout.partition):
             repeats[name.casefold()] = repeat = repeats.get(name.casefold(), 0) + 1
             places[-1].append(place_of.setdefault((name.casefold(), repeat), len(names)))
             names += [name] * (len(place_of) - len(names))
     if len(names) > MAX_COLUMNS:
         raise SqlTreeError(f"{shown!r} has {len(names):,} columns; the limit is {MAX_COLUMNS:,}.")
     return names, places
-
-
-def _drop_footer(engine: DuckDB, cells: str, shown: str) -> list[str]:
-    """Last rows that are a total, or a sentence alone in a wide table."""
-    dropped: list[str] = []
-    for row_id, is_alone, first, *others in engine.records("files/last_rows.sql", table=cells):
-        is_note = len(others) > 1 and not any(others) and " " in (first or "")
-        if not (is_alone and (is_note or _TOTAL.fullmatch(first or ""))):
-            break
-        if all(others) and _adds_nothing_up(engine, cells, row_id, others):
-            return [*dropped, f"Kept the row {first!r} at the end of {shown!r}, since it is no column's sum."]
-        engine.execute("files/drop_row.sql", table=cells, row_id=row_id)
-        dropped.append(f"Left out the row {first!r} at the end of {shown!r}.")
-    return dropped
-
-
-def _adds_nothing_up(engine: DuckDB, cells: str, row_id: int, others: Sequence[str]) -> bool:
-    """Total is also a company. A number that is not plain cannot be checked, and may be a sum."""
-    [(_, *is_sum)] = engine.records("files/is_total.sql", table=cells, row_id=row_id)
-    return {found for cell, found in zip(others, is_sum, strict=True) if re.search(r"\d", cell)} == {False}
 
 
 def _unparsable(shown: str, error: Exception) -> SqlTreeError:

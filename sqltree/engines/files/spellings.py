@@ -13,8 +13,10 @@ from sqltree.engines.files.options import File
 from sqltree.model.columns import Column, Kind
 
 _NUMBERS = ("plain", "point", "comma")
-_OTHERS = ("boolean", "zoned", "ymd", "dmy", "mdy", "named", "time", "measure")
+_OTHERS = ("boolean", "zoned", "ymd", "dmy", "mdy", "named", "time", "measure", "duration", "datelike")
 _SUSPECT_SHARE, _GRAVE_SHARE = 0.5, 0.9  # of the values, that fit one spelling
+_STRAY_WORDS = 3
+_MAY_BE_CLASSES = ("none", "nil", "missing", "-", "--", "?", ".")
 _MOST_CATEGORIES = 10  # that may be numbers beside a word, such as 1, 2, 3 and "4+"
 _COLUMNS_PER_CENSUS = 20  # planning a longer query takes more than its share of time
 _BIGINT_DIGITS = 18
@@ -25,7 +27,6 @@ _FIRST_DOUBTFUL_YEAR = 2040  # of two digits: it may as well be a year of birth
 class Reading:
     spelling: str = "text"
     kind: Kind = Kind.TEXT
-    filled: int = 0
     has_placeholders: bool = False
     digits: int = 0  # of the longest value
     doubt: Doubt | None = None
@@ -70,6 +71,7 @@ class _Trial:
     example: str | None
     is_finer: bool
     distinct: int
+    distinct_misfits: int
     latest_short_year: int | None
 
 
@@ -101,7 +103,6 @@ def choose_readings(
     readings = {
         i: replace(
             _reading(names[i], c, fits[i], trials.get(i, {}), expected[i], mark, order, delimiter),
-            filled=c.filled,
             has_placeholders=c.placeholders > 0,
             shows_point=i in shows_point,
         )
@@ -134,7 +135,9 @@ def _try_spellings(engine: Engine, table: str, columns: Sequence[int]) -> dict[i
             ]
             if hopeful:
                 [values] = engine.records("files/trial.sql", table=table, column=column, spellings=hopeful)
-                trials[column] = {s: _Trial(*six) for s, six in zip(hopeful, batched(values, 6), strict=True)}
+                trials[column] = {
+                    s: _Trial(*found) for s, found in zip(hopeful, batched(values, 7), strict=True)
+                }
     return trials
 
 
@@ -153,6 +156,8 @@ def _reading(
     if not fits:
         return Reading(doubt=_doubt_about_text(name, census, trials))
     spelling = fits[0]
+    if spelling == "datelike":
+        return Reading(doubt=_doubt_about_dates(name, census, trials))
     if spelling == "measure":
         message = (
             f"Column {name!r} has numbers with units, such as {trials[spelling].example!r}, so it is text."
@@ -187,7 +192,7 @@ def _reading(
         return Reading(
             spelling, Kind.FLOAT if is_finer or census.longest > 38 else Kind.INTEGER, digits=census.longest
         )
-    kinds = {"boolean": Kind.BOOLEAN, "zoned": Kind.TIMESTAMPTZ, "time": Kind.TIME}
+    kinds = {"boolean": Kind.BOOLEAN, "zoned": Kind.TIMESTAMPTZ, "time": Kind.TIME, "duration": Kind.DURATION}
     kind = kinds.get(spelling, Kind.TIMESTAMP if is_finer else Kind.DATE)
     if (year := trials[spelling].latest_short_year or 0) >= _FIRST_DOUBTFUL_YEAR:
         message = f"Column {name!r} has years of two digits, and {year % 100} may be {year - 100} or {year}."
@@ -205,6 +210,17 @@ def _ambiguous_numbers(name: str, example: str) -> Reading:
     return Reading(doubt=Doubt(f"{message} Pass --decimal . or --decimal , (in Python, sqltree.File).", True))
 
 
+def _doubt_about_dates(name: str, census: _Census, trials: Mapping[str, _Trial]) -> Doubt:
+    """As categories, they would say nothing of any later date."""
+    partly = [trial for trial in trials.values() if 0 < trial.fitting < census.values]
+    example = max(partly, key=lambda trial: trial.fitting).misfit if partly else trials["datelike"].example
+    return Doubt(
+        f"Column {name!r} has dates or times such as {example!r}, which cannot be read. Save them as in "
+        "2024-01-31 or, if the values are categories, name the column in --categorical.",
+        is_grave=True,
+    )
+
+
 def _doubt_about_text(name: str, census: _Census, trials: Mapping[str, _Trial]) -> Doubt | None:
     spelling = max(trials, key=lambda spelling: trials[spelling].fitting, default=None)
     if spelling and (share := trials[spelling].fitting / census.values) >= _SUSPECT_SHARE:
@@ -214,11 +230,15 @@ def _doubt_about_text(name: str, census: _Census, trials: Mapping[str, _Trial]) 
                 f"Column {name!r} holds mostly {what} such as {trial.example!r}, but also {trial.misfit!r}, "
                 "and so is text. If that means missing, pass it as --na (in Python, sqltree.File); if the "
                 "values are categories, name the column in --categorical.",
-                is_grave=share >= _GRAVE_SHARE and trial.distinct > _MOST_CATEGORIES,
+                is_grave=(share >= _GRAVE_SHARE or trial.distinct_misfits <= _STRAY_WORDS)
+                and (trial.distinct > _MOST_CATEGORIES or what != "numbers"),
             )
     if census.placeholder and census.values:
         text = census.placeholder
         return Doubt(
-            f"In column {name!r}, {text!r} is a category. If it means missing, pass --na {text!r}.", False
+            f"In column {name!r}, {text!r} is a category. If it means missing, pass --na {text!r}; if not, "
+            "name the column in --categorical.",
+            is_grave=False,
+            is_grave_in_target=text.casefold() not in _MAY_BE_CLASSES,
         )
     return None

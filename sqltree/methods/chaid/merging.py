@@ -1,6 +1,7 @@
 """CHAID's merging of categories, for all the features and nodes of a level in step."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,8 @@ _PAIRS_AT_ONCE = 1_000_000
 
 
 def significance(groups: Histogram, search: Search) -> Tests:
+    """With Rao and Scott's first-order correction for unequal weights."""
+    groups = replace(groups, sums=groups.sums / search.design_effect)
     return chi_square(groups) if len(search.class_weights) else mean_differences(groups)
 
 
@@ -128,6 +131,7 @@ class _Merger:
         return found
 
     def _pair_log_p(self, a: Floats, b: Floats) -> Floats:
+        a, b = a / self._search.design_effect, b / self._search.design_effect
         n_a, n_b = self._search.rows(a), self._search.rows(b)
         if len(self._search.class_weights):
             statistic = ratio((a * n_b - b * n_a) ** 2, a + b).sum(axis=0) / (n_a * n_b)

@@ -1,2 +1,3 @@
 CREATE TABLE {{ name }} AS
 {{ query }}
+WITH NO DATA

@@ -1,1 +1,0 @@
-SELECT scope = 'LOCAL' FROM duckdb_settings() WHERE name = {{ name | string }}

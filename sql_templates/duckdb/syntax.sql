@@ -1,0 +1,1 @@
+SELECT json_serialize_sql({{ query | string }})

@@ -1,2 +1,0 @@
-CREATE VIEW {{ name }} AS
-{{ query }}

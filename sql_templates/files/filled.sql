@@ -1,0 +1,1 @@
+SELECT COUNT(c{{ place }}) FROM {{ table }}

@@ -1,0 +1,1 @@
+(FROM {{ source }} LIMIT {{ n_rows }})

@@ -1,1 +1,0 @@
-{{ db.function(name, parameters, returns, body) }}

@@ -1,0 +1,2 @@
+INSERT INTO {{ name }} ({{ columns | map("identifier") | join(", ") }})
+{{ query }}

@@ -1,0 +1,2 @@
+CREATE {{ kind }} {{ name }} AS
+{{ query }}

@@ -1,0 +1,2 @@
+CREATE OR REPLACE {{ kind }} {{ name }}{{ options | default("") }} AS
+{{ query }}

@@ -1,0 +1,58 @@
+"""The tables and files that a DuckDB query reads, from its syntax and that of the views under it."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import duckdb
+
+from sqltree.engines.engine import Engine
+from sqltree.engines.sources import named
+
+
+class Inputs:
+    def __init__(self, engine: Engine, source: str) -> None:
+        self.tables: set[tuple[str, ...]] = set()  # and views, by full name
+        self.files: list[str] = []  # whatever may be a path or a glob
+        self.files_without_options: list[str] = []
+        self._engine, self._catalog = engine, engine.records("duckdb/catalog.sql")
+        self._read(engine.dialect.render("source/columns.sql", source=source, names=[]), ())
+
+    def _read(self, query: str, schema: Sequence[str]) -> None:
+        [(syntax,)] = self._engine.records("duckdb/syntax.sql", query=query)
+        for node in _nodes(json.loads(syntax)):
+            if node.get("type") == "BASE_TABLE":
+                self._follow(node["qualified_name"]["path"], schema)
+            elif node.get("type") == "TABLE_FUNCTION":
+                texts = [part["text"] for part in _nodes(node) if part.get("kind") == "STRING"]
+                self.files += texts
+                if len(node["function"]["arguments"]) == 1:
+                    self.files_without_options += texts
+
+    def _follow(self, parts: Sequence[str], schema: Sequence[str]) -> None:
+        """A view looks for a name in its own schema first."""
+        found = named(self._catalog, [*schema, *parts]) or named(self._catalog, parts)
+        if not found:
+            self.files.append(".".join(parts))
+            self.files_without_options.append(".".join(parts))
+        elif (name := tuple(found[0][:3])) not in self.tables:
+            self.tables.add(name)
+            for (definition,) in self._engine.records("duckdb/view.sql", name=name):
+                if query := _query_of(definition or ""):
+                    self._read(query, name[:2])
+
+
+def _nodes(syntax: Any) -> Iterator[dict[str, Any]]:
+    pending = [syntax]
+    while pending:
+        if isinstance(item := pending.pop(), dict):
+            yield item
+            pending += item.values()
+        elif isinstance(item, list):
+            pending += item
+
+
+def _query_of(view: str) -> str:
+    text = view.encode()  # the offsets count bytes
+    starts = (start for start, _ in duckdb.tokenize(view) if text[start : start + 3] == b"AS ")
+    return text[next(starts, len(text)) + 3 :].decode()

@@ -1,0 +1,63 @@
+"""Which of a file's first rows holds the columns' names, if any does."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from sqltree.errors import SqlTreeError
+
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
+_VALUE = re.compile(
+    r"[-+($€£]*\.?\d([-+\d.,:/ %)]|(?<=\d)[eTZ])*", re.IGNORECASE
+)  # a number, a date or a time
+_NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "?", "-", ".")
+_LEAST_ROWS = 10  # to tell whether a text is one of a column's categories
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int:
+    """The first row that names most columns, unless it has gaps and a full row of names follows."""
+    filled = [sum(map(bool, row)) for row in rows]
+    if len(rows[0]) == 2 and rows[0][1]:
+        filled[0] = 2  # a frame's index has no name
+    usual = max(n for n in filled if sum(other >= n for other in filled) >= min(2, sum(map(bool, filled))))
+    first = next(index for index, n in enumerate(filled) if n > usual / 2)
+
+    def has_numbers(row: Sequence[str]) -> bool:
+        return any(map(_NUMBER.fullmatch, row))
+
+    fuller = next(index for index, n in enumerate(filled) if n >= usual)
+    is_header = not has_numbers(rows[fuller]) and any(map(has_numbers, rows[fuller + 1 : fuller + 4]))
+    return fuller if is_header and fuller - first <= 10 else first
+
+
+def check_is_header(name: str, rows: Sequence[Sequence[str]], header: int) -> None:
+    """A first row that is like the others is probably data. Taken for names, it would be lost."""
+    first = list(rows[header])
+    body = [row for row in rows[header + 1 :] if len(row) == len(first) and row != first]
+    above_values, n_recurring, n_strange = [], 0, 0
+    for cell, *below in zip(first, *body, strict=True):
+        below = [value for value in below if value.casefold() not in _NO_VALUE]
+        if cell.casefold() in _NO_VALUE or not below:
+            continue
+        if 2 * sum(bool(_VALUE.fullmatch(value)) for value in below) > len(below):
+            above_values.append(cell)
+        elif cell in below:
+            n_recurring += 1
+        elif len(below) >= _LEAST_ROWS and 5 * len(set(below)) <= len(below):
+            n_strange += 1
+    if not all(map(_VALUE.fullmatch, above_values)) or _count_upwards(above_values):
+        return
+    has_fraction = any(re.search(r"\d[.,]\d", cell) for cell in above_values)
+    if has_fraction or (len(above_values) + n_recurring > n_strange and len(first) > 1):
+        raise SqlTreeError(
+            f"{name!r} seems to have no header: its row {header + 1}, with {', '.join(first[:4])}, is like "
+            "the others. Pass --header-row 0 to call the columns column1 and so on, or --header-row "
+            f"{header + 1} if those are their names (in Python, sqltree.File)."
+        )
+
+
+def _count_upwards(cells: Sequence[str]) -> bool:
+    """As years do, or the numbers that pandas gives to columns."""
+    if len(cells) < 3 or not all(cell.isdecimal() for cell in cells):
+        return False
+    return all(int(b) == int(a) + 1 for a, b in pairwise(cells))
