@@ -44,13 +44,18 @@ CASE WHEN abs(CAST({{ x }} AS DOUBLE)) < 1e{{ 14 - scale }}
     ELSE CAST(replace(CAST({{ x }} AS VARCHAR), '.', '') AS HUGEINT) END
 {%- endmacro %}
 
-{# How many whole steps x lies above the origin. #}
-{% macro steps(x, origin, step) %}(CAST({{ x }} AS HUGEINT) - {{ origin }}) // {{ step }}{% endmacro %}
+{# How many whole steps x lies above the origin. The distance may need all 128 bits. #}
+{% macro steps(x, origin, step) -%}
+{% if origin >= 0 %}(CAST({{ x }} AS UHUGEINT) - UHUGEINT '{{ origin }}')
+{%- else %}CASE WHEN {{ x }} < 0 THEN CAST({{ x }} - HUGEINT '{{ origin }}' AS UHUGEINT) ELSE CAST({{ x }} AS UHUGEINT) + UHUGEINT '{{ -origin }}' END
+{%- endif %} // UHUGEINT '{{ step }}'
+{%- endmacro %}
 
 {# A stored value's position among a field's levels, from 0, or NULL.
-   A short list is searched faster than an ENUM is hashed. #}
+   A short list is searched faster than an ENUM is hashed, but has no type for the widest integers. #}
 {% macro position(x, field) -%}
-{% if field.labels | length > 64 and not field.is_own_code -%}
+{% set is_wide = field.column.kind == "integer" and field.labels and field.column.levels | max >= 2 ** 127 %}
+{% if (field.labels | length > 64 or is_wide) and not field.is_own_code -%}
 enum_code(TRY_CAST(CAST({{ x }} AS VARCHAR) AS ENUM({{ field.labels | map("string") | join(", ") }})))
 {%- elif field.is_own_code -%}
 {{ x }}
@@ -97,6 +102,10 @@ CREATE OR REPLACE MACRO {{ name }}(sqltree_table) AS TABLE
 {{ query }}
 {%- endmacro %}
 
+{# NumPy has no infinite date. #}
 {% macro readable(x, column) -%}
-{{ db.text(x) if column.kind in ("decimal", "text") else x }}
+{% if column.kind in ("decimal", "text") %}{{ db.text(x) }}
+{%- elif column.kind == "date" %}CASE WHEN isfinite({{ x }}) THEN {{ x }} END
+{%- else %}{{ x }}
+{%- endif %}
 {%- endmacro %}

@@ -1,11 +1,11 @@
 {# A file's cells under their own names, each column read in its spelling. Placeholders fit none, and become NULL.
-   A column that only passes through has one of `types`, or stays text. `originals` are cells as they were saved. #}
+   A column that only passes through has one of `exact_types`, or stays text. `originals` are cells as they were saved. #}
 {% from "files/spellings.sql" import read %}
 {% set types = {"float": "DOUBLE", "decimal": "DOUBLE", "integer": "BIGINT", "duration": "INTERVAL"} %}
 SELECT
 {% for i, name, reading in columns %}
     {% if reading.is_done %}
-    c{{ i }}{{ "::" ~ types["c%d" % i] if "c%d" % i in types }} AS {{ name | identifier }},
+    c{{ i }}{{ "::" ~ exact_types["c%d" % i] if "c%d" % i in exact_types }} AS {{ name | identifier }},
     {% else %}
         {% set type = "HUGEINT" if reading.kind == "integer" and reading.digits > 18 else types.get(reading.kind, reading.kind | upper) %}
         {% set value = "TRY_CAST(%s AS %s)" % (read("c%d" % i, reading.spelling), type) %}

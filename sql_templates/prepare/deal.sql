@@ -33,7 +33,7 @@ WITH distinct_rows AS (
             *,
             MIN(row_hash) OVER pattern AS pattern_hash,
             SUM(n) OVER pattern >= {{ table.schema.total_weight | double }}
-                * CASE WHEN MIN(y) OVER pattern < MAX(y) OVER pattern THEN 0.02 ELSE 0.2 END AS is_large
+                * CASE WHEN MIN(y) OVER pattern < MAX(y) OVER pattern THEN 0.05 ELSE 0.2 END AS is_large
         FROM distinct_rows
         WINDOW pattern AS (PARTITION BY {{ db.hash(copies.pattern) }})
     ) AS with_patterns

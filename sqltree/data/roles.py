@@ -27,6 +27,7 @@ class Roles:
     count: Column | None
     key: Column | None
     notices: tuple[str, ...]
+    rounded: frozenset[str]  # exact numbers that are read as doubles
 
     @property
     def column_names(self) -> list[str]:
@@ -110,6 +111,11 @@ def assign_roles(
         count_column,
         key_column,
         tuple(notices),
+        frozenset(
+            name
+            for name, c in source.columns.items()
+            if c and c.kind is Kind.FLOAT and source.type_names[name] == "numeric"
+        ),
     )
 
 

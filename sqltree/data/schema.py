@@ -11,6 +11,7 @@ from sqltree.data.roles import Roles
 from sqltree.data.target import read_target
 from sqltree.data.weights import check_not_aggregated, read_totals
 from sqltree.engines.engine import Engine
+from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column
 
 
@@ -97,6 +98,7 @@ def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_clas
         )
         class_weights = [level.weight for level in classes]
         check_not_aggregated(engine, totals, fields, target)
+    _check_told_apart([*fields, *filter(None, [target])], roles)
     candidates = {column.name for column in roles.candidates}
     return Schema(
         rows,
@@ -111,6 +113,15 @@ def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_clas
         roles.key,
         tuple(notices),
     )
+
+
+def _check_told_apart(fields: Sequence[Field], roles: Roles) -> None:
+    for column in (field.column for field in fields):
+        if column.name in roles.rounded and any(abs(float(level)) >= 2**53 for level in column.levels):
+            raise SqlTreeError(
+                f"Column {column.name!r} is a NUMERIC without a scale, whose long values would run together as "
+                "categories. Cast it to NUMERIC(38, 0) in a SELECT."
+            )
 
 
 def usual_values(engine: Engine, schema: Schema, fields: Sequence[Field]) -> list[float]:

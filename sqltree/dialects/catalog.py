@@ -1,6 +1,7 @@
 """Where each engine's names and values depart from the standard's."""
 
 import re
+from functools import lru_cache
 from typing import ClassVar
 
 from sqltree.dialects.dialect import Dialect
@@ -16,6 +17,11 @@ def _backslashed(text: str, quote: str, also: str = "") -> str:
     return quote + "".join(named.get(c, f"\\u{ord(c):04x}" if c in also else c) for c in text) + quote
 
 
+@lru_cache(maxsize=64)
+def _is_past_hugeint(column: Column) -> bool:
+    return any(int(level) >= 2**127 for level in column.levels)
+
+
 class DuckDB(Dialect):
     name = "duckdb"
     max_case_depth = 250
@@ -25,6 +31,12 @@ class DuckDB(Dialect):
 
     def string(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"
+
+    def literal(self, value: Stored, column: Column) -> str:
+        # In one list with plain integers, the widest would all become doubles.
+        if column.kind is Kind.INTEGER and int(value) >= 0 and _is_past_hugeint(column):
+            return f"UHUGEINT '{value}'"
+        return super().literal(value, column)
 
     def moment(self, ticks: int, column: Column) -> str:
         keyword, text = super().moment(ticks, column).split(" ", 1)

@@ -27,6 +27,7 @@ from sqltree.pruning.grown import Grove, Grown
 from sqltree.pruning.training_errors import without_idle_subtrees
 from sqltree.scoring.outcomes import class_outcomes, quantity_outcomes
 from sqltree.scoring.subject import Subject, frozen, known_columns
+from sqltree.statistics.copies import Copies
 from sqltree.statistics.level import Memory
 from sqltree.statistics.preparation import prepare
 from sqltree.statistics.recount import recount
@@ -50,13 +51,15 @@ def train(
         method.traits, schema.total_weight, min(schema.class_weights, default=np.inf)
     )
     gauges = equations.equation_gauges(engine, schema) if plan.has_equations else []
-    validation = pruner.validation(schema.total_weight) if pruner else None
     report("Encoding the rows")
     table, memory = _work_table(engine, schema, plan, max_bins)
     if source.scratch and table.layout.exact:
         engine.drop(source.scratch)
+    copies, validation = Copies(table), None
+    if pruner and pruner.validation(schema.total_weight):  # counting the copies takes a scan
+        validation = pruner.validation(copies.n_independent)
     if validation:
-        table, memory = divide(table, validation, seed), Memory()
+        table, memory = divide(copies, validation, seed), Memory()
 
     weights = task.search_weights(schema.class_weights) if isinstance(task, Classification) else np.empty(0)
     search = Search(
@@ -82,7 +85,9 @@ def train(
     if pruner:
         report("Pruning")
         tested_on = partial(_tested_on, table, tree, task, plan)
-        tree, pruning = pruner.prune(Grove(trees, task, partial(recount, table, plan.missing), tested_on))
+        tree, pruning = pruner.prune(
+            Grove(trees, task, partial(recount, table, plan.missing), tested_on, schema.design_effect)
+        )
         if validation:
             pruning = replace(pruning, description=f"{pruning.description}, with {validation.description}")
     nodes = tree.with_all_rows(schema.unit)

@@ -1,6 +1,7 @@
 """Cost-complexity pruning (Breiman, Friedman, Olshen and Stone 1984, chapter 3)."""
 
 import heapq
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from sqltree.model.tasks import Regression, Supervised
 from sqltree.pruning.grown import Grove, Grown, Prospects, Pruner
 from sqltree.pruning.losses import LOSSES, chosen_loss, held_out_loss, training_loss
 from sqltree.statistics.validation import MOST_ROWS_TO_CROSS_VALIDATE, Validation
+
+_LUCK = 2  # what a split may gain by chance, in losses of one row, as in Akaike's criterion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,10 +85,15 @@ class CostComplexity(Pruner):
         chosen = len(alphas) - 1
         if any(tree.held_out.any() for tree in trees):
             risk, error = _validate(trees, path, alphas, task, loss)
+            error *= math.sqrt(grove.design_effect)
             risks += [risk, error]
             if self.cp is None:
                 bar = (risk + self.se * error)[reaches(-risk, -risk.min()).argmax()]
                 chosen = int(reaches(-risk, -bar).argmax())
+                # A few heavy rows can decide a validation. The tree must beat their luck.
+                luck = _LUCK * (grove.design_effect - 1) / trees[0].nodes[0].rows
+                if luck and risk[chosen] > (1 - luck) * risk[0]:
+                    chosen = 0
         unit = task.unit if isinstance(task, Regression) else 1.0
         steps = tuple(
             PruningStep(cp, round(n), *(min(max(risk, 0) * unit * unit, 1e308) for risk in step_risks))

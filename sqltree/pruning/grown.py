@@ -75,6 +75,7 @@ class Grove:
     recount: Callable[[Sequence[tuple[Sequence[int], Branch]]], list[Branch]]
     # The first tree, with another source's rows as its held-out ones.
     tested_on: Callable[[object], Grown]
+    design_effect: float = 1.0  # unequal weights make the rows worth so many times fewer
 
 
 # From leaves, and for each the root of its tree, to whether pruning might keep a split of it.

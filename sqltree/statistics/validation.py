@@ -30,8 +30,9 @@ class Validation:
         return cls(((0, round(N_DRAWS * share)),), f"a {share:.0%} holdout")
 
 
-def divide(table: WorkTable, validation: Validation, seed: int) -> WorkTable:
-    engine, schema, copies = table.engine, table.schema, Copies(table)
+def divide(copies: Copies, validation: Validation, seed: int) -> WorkTable:
+    table = copies.table
+    engine, schema = table.engine, table.schema
     if len(validation.held_out) == 1 and (schema.key or copies.are_rare):
         table.change("prepare/hold_out.sql", end=validation.held_out[0][1], copies=copies, seed=seed)
         return replace(table, has_held_out=True)
@@ -39,7 +40,7 @@ def divide(table: WorkTable, validation: Validation, seed: int) -> WorkTable:
         "prepare/deal.sql",
         table=table,
         copies=copies,
-        dealing=copies.dealing(),
+        dealing=copies.dealing,
         draws=validation.held_out,
         in_order=schema.n_rows <= MOST_ROWS_TO_CROSS_VALIDATE,
         seed=seed,

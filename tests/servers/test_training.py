@@ -11,7 +11,7 @@ import pytest
 import sqltree
 from sqltree import Cart, CostComplexity, ReducedError, SqlTreeError
 from tests.generated import VALUES_BY_TYPE, create_tables
-from tests.helpers import mixed_table
+from tests.helpers import mixed_table, noise_table, tiny
 from tests.servers import databases
 
 
@@ -54,6 +54,7 @@ FITS = {
         "max_depth": 1,
         "prune": None,
     },
+    "count": {"count": "w", "weight": "id", "prune": CostComplexity(folds=3), "key": "name"},
     "c45": {"method": "c45"},
     "id3": {"method": "id3", "prune": ReducedError(table="t"), "max_depth": 2},
     "chaid": {"method": "chaid", "ordinal": {"k": list("pqrstu")}},
@@ -80,6 +81,32 @@ def test_the_same_tree(engine, name):
     assert_same(theirs, ours)
     assert sqltree.verify(theirs, "t", con=con).mismatches == 0
     assert str(sqltree.evaluate(ours, "t", con=con)) == str(sqltree.evaluate(ours, "t", con=duck))
+
+
+@pytest.mark.parametrize("shape", ["numbers", "grid"])
+def test_repeated_and_weighted_noise_gives_a_tiny_tree(engine, shape):
+    con, load = engine
+    rng = np.random.default_rng(0)
+    frame = noise_table(rng, 400 if shape == "numbers" else 3000, shape)
+    load("t", pd.concat([frame.assign(w=rng.integers(50, 3000, len(frame)))] * 3, ignore_index=True))
+
+    assert (
+        sqltree.fit("t", "y", con=con, weight="w", max_depth=3, prune=CostComplexity(folds=3)).n_leaves <= 3
+    )
+
+
+def test_durations_and_new_values(engine):
+    con, load = engine
+    frame = tiny(
+        20, wait=pd.to_timedelta(["-30h", "1h", "3 days", "3 days"]).as_unit("us"), k="uuuv", y="abcd"
+    )
+    load("t", frame)
+    tree = sqltree.fit("t", "y", con=con, method="cart", prune=None)
+
+    assert_same(tree, sqltree.fit(frame, "y", method="cart", prune=None))
+    assert sqltree.verify(tree, "t", con=con).mismatches == 0
+    with pytest.raises(SqlTreeError, match="80 new, such as 'U'"):
+        sqltree.score(tree, "SELECT wait, upper(k) AS k FROM t", io.StringIO(), con=con)
 
 
 def test_the_same_segments(engine):

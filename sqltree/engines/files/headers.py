@@ -11,6 +11,7 @@ _VALUE = re.compile(
     r"[-+($€£]*\.?\d([-+\d.,:/ %)]|(?<=\d)[eTZ])*", re.IGNORECASE
 )  # a number, a date or a time
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "?", "-", ".")
+_REPEATED_HEADERS = 0.1  # of the rows, at most
 _LEAST_ROWS = 10  # to tell whether a text is one of a column's categories
 
 
@@ -33,7 +34,9 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
 def check_is_header(name: str, rows: Sequence[Sequence[str]], header: int) -> None:
     """A first row that is like the others is probably data. Taken for names, it would be lost."""
     first = list(rows[header])
-    body = [row for row in rows[header + 1 :] if len(row) == len(first) and row != first]
+    body = [row for row in rows[header + 1 :] if len(row) == len(first)]
+    if body.count(first) <= _REPEATED_HEADERS * len(body):
+        body = [row for row in body if row != first]
     above_values, n_recurring, n_strange = [], 0, 0
     for cell, *below in zip(first, *body, strict=True):
         below = [value for value in below if value.casefold() not in _NO_VALUE]

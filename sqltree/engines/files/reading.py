@@ -65,7 +65,7 @@ def read_tabular(engine: DuckDB, paths: Sequence[str], file: File, expected: Exp
         "table": cells,
         "columns": columns,
         "originals": originals.values(),
-        "types": reprinting_types(engine, cells, passed),
+        "exact_types": reprinting_types(engine, cells, passed),
     }
     padded = {place for (place,) in engine.records("files/padded.sql", table=cells)}
     if all(reading.is_done for *_, reading in columns):
