@@ -1,7 +1,10 @@
 {# Takes:   candidates, each a column's name and a type, and the name of the test
    Returns: one row, with whether each candidate passes
 #}
-{% macro holds(x, type) %}COUNT(TRY_CAST({{ x }} AS {{ type }})) = COUNT({{ x }}){% endmacro %}
+{# A cast would pass over PostgreSQL's mark for a year before Christ. #}
+{% macro holds(x, type) -%}
+COUNT(TRY_CAST({{ x }} AS {{ type }})) FILTER (NOT suffix(CAST({{ x }} AS VARCHAR), ' BC')) = COUNT({{ x }})
+{%- endmacro %}
 
 {# 2 may come back as 2.0, True as true, and an ISO timestamp without its T. #}
 {% macro reprints(x, type) -%}

@@ -119,8 +119,8 @@ def _check_told_apart(fields: Sequence[Field], roles: Roles) -> None:
     for column in (field.column for field in fields):
         if column.name in roles.rounded and any(abs(float(level)) >= 2**53 for level in column.levels):
             raise SqlTreeError(
-                f"Column {column.name!r} is a NUMERIC without a scale, whose long values would run together as "
-                "categories. Cast it to NUMERIC(38, 0) in a SELECT."
+                f"Column {column.name!r} is a NUMERIC without a scale, whose long values would run together "
+                "as categories. Cast it to NUMERIC(38, 0) in a SELECT."
             )
 
 

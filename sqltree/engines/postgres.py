@@ -130,8 +130,13 @@ class Postgres(Server):
 
     def reads_table(self, source: Source, name: Sequence[str]) -> bool:
         [(plan,)] = self.records("postgres/plan.sql", source=source.sql)
-        relatives = self.records("postgres/partitions.sql", name=quoted(self.dialect, name))
-        return not _scanned(plan[0]["Plan"]).isdisjoint([tuple(name), *relatives])
+        steps, table = list(_steps(plan[0]["Plan"])), quoted(self.dialect, name)
+        scanned = {(step["Schema"], step["Relation Name"]) for step in steps if "Relation Name" in step}
+        if not scanned.isdisjoint([tuple(name), *self.records("postgres/partitions.sql", name=table)]):
+            return True
+        # A table that can give no rows is missing from the plan, but planning has locked it.
+        skips_a_table = any(step.get("One-Time Filter") == "false" for step in steps)
+        return skips_a_table and bool(self.records("postgres/is_locked.sql", name=table)[0][0])
 
     def replace(self, kind: str, name: Sequence[str], query: str) -> None:
         if kind == "TABLE":
@@ -244,11 +249,10 @@ class Postgres(Server):
             file.writelines(rows)
 
 
-def _scanned(plan: dict[str, Any]) -> set[tuple[str, ...]]:
-    own: set[tuple[str, ...]] = (
-        {(plan["Schema"], plan["Relation Name"])} if "Relation Name" in plan else set()
-    )
-    return own.union(*map(_scanned, plan.get("Plans", ())))
+def _steps(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield plan
+    for below in plan.get("Plans", ()):
+        yield from _steps(below)
 
 
 def _typed_column(name: str, type_name: str, scale: int | None) -> Column | None:

@@ -35,10 +35,8 @@ def install(engine: Engine, model: Model, name: str, subject: Subject | None, re
     if subject:
         check_no_old_scores(subject, "Install over a view that leaves them out")
     source = subject.source if subject else None
-    existing = {
-        suffix: destination(engine, name_parts(name, suffix), replace, source)
-        for suffix in (*tables, "_scored")
-    }
+    existing = {suffix: destination(engine, name_parts(name, suffix), replace, source) for suffix in tables}
+    existing["_scored"] = destination(engine, name_parts(name, "_scored"), replace, None)
     if existing["_scored"] and not subject:
         raise SqlTreeError(f"The view {name + '_scored'!r} would keep the old model. Pass its source too.")
     old_functions = {

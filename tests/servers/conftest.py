@@ -55,7 +55,12 @@ def postgres(postgres_url):
 @pytest.fixture(scope="session")
 def mariadb():
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--no-defaults", f"--datadir={folder}/data", *["--user=root"] * (os.geteuid() == 0)]
+        options = [
+            "--no-defaults",
+            f"--datadir={folder}/data",
+            f"--tmpdir={folder}",
+            *["--user=root"] * (os.geteuid() == 0),
+        ]
         subprocess.run(["mariadb-install-db", *options, "--skip-test-db"], check=True, capture_output=True)
         program = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
         command = [program, *options, f"--socket={folder}/socket", "--skip-networking", "--skip-grant-tables"]

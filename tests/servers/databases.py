@@ -39,7 +39,7 @@ def records(rows):
 
 
 TYPES = {"double": "DOUBLE PRECISION", "float": "REAL", "string": "TEXT", "bool": "BOOLEAN", "date32": "DATE"}
-TYPES |= {"time64": "TIME(6)", "timestamp": "TIMESTAMP", "timestamptz": "TIMESTAMPTZ"}
+TYPES |= {"time64": "TIME(6)", "timestamp": "TIMESTAMP", "timestamptz": "TIMESTAMPTZ", "duration": "INTERVAL"}
 
 
 def into_postgres(connection, name, rows):

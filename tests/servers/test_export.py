@@ -86,3 +86,12 @@ def test_thresholds_to_the_last_bit(engine):
 
     assert tree.n_leaves == 300
     engine[1](tree, with_edges(tree))
+
+
+def test_a_tree_from_a_padded_file_ignores_the_spaces(engine, tmp_path):
+    (tmp_path / "t.csv").write_text("k,y\n" + " a,p\nb ,q\n ,r\n a,p\n" * 10)
+    tree = sqltree.fit(tmp_path / "t.csv", "y", prune=None)
+    rows = pa.table({"row_number": range(7), "k": [" a", "a", "  b  ", "b", " ", None, "\tb"]})
+
+    assert "".join(tree.predict(rows)) == "ppqqrrp"
+    engine[1](tree, rows)

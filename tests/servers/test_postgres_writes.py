@@ -50,7 +50,8 @@ def test_predict_on_rows_fetched_from_a_char_column(con):
 def test_intervals_and_the_ends_of_time(con):
     con.execute("""CREATE TABLE i AS SELECT make_interval(months => n % 30, days => n % 7) AS age,
         CAST((ARRAY['24:00', '01:00'])[n % 2 + 1] AS time) AS at,
-        CAST((ARRAY['infinity', '2024-01-01'])[n % 2 + 1] AS date) AS day, n FROM generate_series(1, 210) AS n""")
+        CAST((ARRAY['infinity', '2024-01-01'])[n % 2 + 1] AS date) AS day, n
+        FROM generate_series(1, 210) AS n""")
     for feature, target in [("age", "age > '365 days'"), ("at", "n % 2"), ("day", "n % 2")]:
         query = f"SELECT {feature}, {target} AS y FROM i"
         tree = fit_tiny(query, con=con, method="cart")
@@ -134,7 +135,8 @@ def test_a_table_is_not_replaced_by_its_own_scores(con, source):
 
 def test_one_name_means_one_table(con):
     con.execute(
-        "DROP SCHEMA IF EXISTS me CASCADE; CREATE SCHEMA me; CREATE TABLE o (z int); SET search_path = me, public"
+        "DROP SCHEMA IF EXISTS me CASCADE; CREATE SCHEMA me; CREATE TABLE o (z int);"
+        "SET search_path = me, public"
     )
     with pytest.raises(SqlTreeError, match=r"'public\.o' exists"):
         sqltree.score(TREE, "t", "o", con=con)
@@ -144,10 +146,13 @@ def test_one_name_means_one_table(con):
 
 
 RIGHTS = """
-    SELECT relname, relowner, ARRAY(SELECT unnest(relacl)::text ORDER BY 1), relrowsecurity, reloptions FROM pg_class WHERE relname ~ '^(m_|scores|mine)'
-    UNION ALL
-    SELECT proname, proowner, ARRAY(SELECT unnest(proacl)::text ORDER BY 1), NULL, NULL FROM pg_proc WHERE proname ~ '^m_'
-    ORDER BY 1"""
+    SELECT name, owner, ARRAY(SELECT unnest(acl)::text ORDER BY 1), row_security, options FROM (
+        SELECT relname, relowner, COALESCE(relacl, acldefault('r', relowner)), relrowsecurity, reloptions
+        FROM pg_class
+        UNION ALL
+        SELECT proname, proowner, COALESCE(proacl, acldefault('f', proowner)), NULL, NULL FROM pg_proc
+    ) AS objects (name, owner, acl, row_security, options)
+    WHERE name ~ '^(m_|scores|mine)' ORDER BY name"""
 RETRAINED = {
     "alike": lambda: fit_tiny(FRAME[::-1], features=["a", "b"], max_depth=1),
     "other features": lambda: fit_tiny(FRAME, features=["c", "b"]),
@@ -216,7 +221,8 @@ def test_a_deep_fit_frees_the_disk_of_the_tables_that_it_drops(con, postgres_url
     con.execute("DROP TABLE t")
     into_postgres(con, "t", pa.table(mixed_table(0, 20_000)))
     query = """SELECT COALESCE(sum((pg_stat_file(folder || file, true)).size), 0)
-        FROM (SELECT 'base/' || oid || '/' AS folder FROM pg_database WHERE datname = 'postgres') AS d, pg_ls_dir(folder) AS file
+        FROM (SELECT 'base/' || oid || '/' AS folder FROM pg_database WHERE datname = 'postgres') AS d,
+            pg_ls_dir(folder) AS file
         WHERE file LIKE 't%'"""
     sizes = []
     sqltree.fit(
@@ -228,4 +234,4 @@ def test_a_deep_fit_frees_the_disk_of_the_tables_that_it_drops(con, postgres_url
         progress=lambda _: sizes.append(one(con, query)[0]),
     )
 
-    assert max(sizes) < 2.5 * min(filter(None, sizes))
+    assert max(sizes) < 2.5 * float(min(filter(None, sizes)))

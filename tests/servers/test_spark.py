@@ -1,3 +1,4 @@
+import datetime as dt
 import os
 import signal
 import socket
@@ -5,12 +6,14 @@ import subprocess
 import sys
 import threading
 import time
+from decimal import Decimal
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
 import sqltree
-from tests.helpers import ROOT, chain_table, mixed_table
+from tests.helpers import ROOT, chain_table, mixed_table, tiny
 from tests.servers.conftest import spark_builder
 from tests.servers.test_training import assert_same
 
@@ -78,6 +81,25 @@ def test_install_and_score(spark, table):
             tree.apply(FRAME.sort_values("a"))
         )
     assert sqltree.load("m", con=spark).model == tree.model
+    sqltree.install(tree, "m", con=spark, source=table, replace=True)
+    for source in ("scores", "SELECT * FROM scores WHERE a > 0"):
+        with pytest.raises(sqltree.SqlTreeError, match="the source reads it"):
+            sqltree.score(tree, source, "scores", con=spark, keep="a", replace=True)
+
+
+def test_every_value_passes_through(spark, tmp_path):
+    tree = sqltree.fit(tiny(x=[1, 2], y="ab"), "y", prune=None)
+    values = {
+        "CAST('4000000000000000001.5' AS DECIMAL(38, 1))": Decimal("4000000000000000001.5"),
+        "9223372036854775807": 2**63 - 1,
+        "X'00FF'": "00FF",
+        "array('a, b', NULL)": '["a, b",null]',
+        "TIMESTAMP_NTZ '2024-01-01 00:00:00.000001'": dt.datetime(2024, 1, 1, microsecond=1),
+    }
+    columns = ", ".join(f"{value} AS v{i}" for i, value in enumerate(values))
+    sqltree.score(tree, f"SELECT {columns}, 1 AS x", tmp_path / "s.parquet", con=spark)
+
+    assert list(pd.read_parquet(tmp_path / "s.parquet").iloc[0, : len(values)]) == list(values.values())
 
 
 def test_two_executors_and_spark_connect(tmp_path):
