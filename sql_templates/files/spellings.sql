@@ -45,8 +45,9 @@ CASE WHEN regexp_full_match({{ x }}, '\d\d?:\d\d(:\d\d(\.\d+)?)?') THEN TRY_CAST
     ("(\\d:\\d\\d:\\d\\d):(\\d{3})", "\\1.\\2"),
     ("^([A-Za-z]{3} +\\d\\d?) (\\d\\d:[\\d:]+(?: UTC| GMT)?) (\\d{4})$", "\\1 \\3 \\2"),
 ] %}
+CASE WHEN regexp_full_match({{ x }}, '\d+[-./]\d+[-./]\d+( \d+:\d\d(:\d\d)?)?') THEN {{ x }} ELSE
 rtrim({{ "regexp_replace(" * changes | length }}replace({{ x }}, '{{ "\u202f" }}', ' ')
-{%- for pattern, replacement in changes %}, {{ pattern | string }}, {{ replacement | string }}){% endfor %})
+{%- for pattern, replacement in changes %}, {{ pattern | string }}, {{ replacement | string }}){% endfor %}) END
 {%- endmacro %}
 
 {# A date of one of these formats, whatever parts its fields, and then any time of day. #}

@@ -97,6 +97,21 @@ def drop_footers(engine: Engine, table: str, shown: str, first: Column | None, k
     return notices
 
 
+def _read_numbers(
+    engine: Engine, table: str, readings: Sequence[tuple[int, str]], rows: Sequence[_Row]
+) -> list[_Numbers]:
+    records = engine.records(
+        "files/end_sums.sql", table=table, readings=readings, row_ids=[row.id for row in rows]
+    )
+    by_row = {id_: batched(values, 5) for id_, *values in records}
+    between = by_row.pop(None, [[0] * 5] * len(readings))
+    columns = []
+    for i, (place, _) in enumerate(readings):
+        ends = {id_: x for id_, sums in by_row.items() if (x := sums[i][2]) is not None and math.isfinite(x)}
+        columns.append(_Numbers(place, ends, *(value or 0 for value in between[i])))
+    return columns
+
+
 class _Judge:
     def __init__(
         self, engine: Engine, table: str, shown: str, rows: Sequence[_Row], must_be_sure: bool
@@ -107,6 +122,7 @@ class _Judge:
             place: found for place, cells in columns if (found := list(filter(_NUMBER.fullmatch, cells)))
         }
         self._places = list(numbers)[:_COLUMNS_TRIED]
+        # What DuckDB prints of a parsed number, or a file of a plain one, can be read in only one way.
         readings = [
             (place, spelling)
             for place in self._places
@@ -114,14 +130,7 @@ class _Judge:
                 ["plain"] if all(map(_ONE_READING.fullmatch, numbers[place])) else ["point", "comma"]
             )
         ]
-        ids, self._columns = [row.id for row in rows], list[_Numbers]()
-        if readings:
-            [values] = engine.records("files/end_sums.sql", table=table, readings=readings, row_ids=ids)
-            for (place, _), (ends, *sums) in zip(readings, batched(values, 6), strict=True):
-                known = {
-                    id_: x for id_, x in zip(ids, ends, strict=True) if x is not None and math.isfinite(x)
-                }
-                self._columns.append(_Numbers(place, known, *sums))
+        self._columns = _read_numbers(engine, table, readings, rows) if readings else []
 
     def is_footer(self, row: _Row, above: Sequence[_Row]) -> bool:
         first, *others = row.cells
