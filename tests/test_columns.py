@@ -37,6 +37,7 @@ COUNTS = {
     **{f"Poisson {mean}": RNG.poisson(mean, 1000) for mean in (0.45, 1, 3, 8)},
     "inflated zeros": RNG.poisson(3, 2000) * (RNG.random(2000) < 0.1),
     "negative binomial": RNG.negative_binomial(1, 0.5, 500),
+    "a second peak at zero": RNG.poisson(5, 5000) * (RNG.random(5000) < 0.9),
     "doubles": RNG.poisson(0.6, 1000).astype(float),
 }
 CODES = {
@@ -76,6 +77,11 @@ def test_what_may_be_either_stops_unless_an_option_tells():
 
     for option in ({"task": "classification"}, {"label": 2}, {"priors": "equal"}, {"method": "c45"}):
         assert sqltree.fit(frame, "y", **STUMP, **option).classes == [0, 1, 2]
+
+
+def test_rare_kinds_of_failure_are_not_taken_for_a_count():
+    with pytest.raises(SqlTreeError, match="task"):
+        sqltree.fit(with_target(np.repeat(range(6), [9650, 110, 90, 80, 45, 50])), "y")
 
 
 def test_a_target_that_is_declared_categorical_is_classes():

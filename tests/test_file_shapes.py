@@ -111,6 +111,7 @@ MINUTE, DAY, MONTH, ZONED = (
         ("2024年1月", MONTH),
         ("2024-01", MONTH),
         ("January 2024", MONTH),
+        ("2024 Jan", MONTH),
         ("Thursday, January 18, 2024", DAY),
         ("18th January 2024", DAY),
         ("18JAN2024", DAY),

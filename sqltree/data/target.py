@@ -91,16 +91,19 @@ def task_by_shape(values: Floats, cases: Floats) -> str | None:
         return "classification"
     if n_values == 3 and cases[2] >= _LEVEL * cases[1]:
         return "classification"
-    has_one_peak = _falls(cases[peak:]) and _falls(cases[peak::-1])
-    thins_out = cases[-1] <= max(_THIN_TAIL_SHARE * cases.sum(), _THIN_TAIL_CASES)
-    starts_to_count = values[0] in (0, 1)
-    is_close = np.median(np.diff(values)) == 1
+    # Zeros may be in excess, as where many could not have had a claim at all.
+    others = cases[1:] if values[0] == 0 else cases
+    top = int(others.argmax())
+    has_one_peak = _falls(others[top:]) and _falls(others[top::-1])
+    is_rare = cases <= max(_THIN_TAIL_SHARE * cases.sum(), _THIN_TAIL_CASES)
+    thins_out = is_rare[-1] and cases[-1] < _COMMON * others[top]
+    may_count = values[0] in (0, 1) or np.median(np.diff(values)) == 1
     enough = _VALUES_FROM_ZERO if values[0] == 0 else _VALUES_FROM_ANYWHERE
-    if has_one_peak and thins_out and n_values >= enough and (is_close or starts_to_count):
+    if may_count and has_one_peak and thins_out and n_values >= enough:
         return "regression"
-    if values[0] < 0 or not (is_close or starts_to_count):
+    if values[0] < 0 or not may_count:
         return "classification"
-    if peak == 0 or (has_one_peak and n_values > 3):
+    if peak == 0 or (n_values > 3 and (has_one_peak or is_rare[-3:].all())):
         return None
     return "classification"
 

@@ -25,6 +25,7 @@ _CROWDED_SHARE, _CROWDED_ROWS = 0.25, 10
 _MAX_ZOOMS = 4
 _LARGEST = 1e308
 _CUT_DIGITS = 6  # below the standard deviation's first; more would vary with the order of the rows
+_READABLE_CUT_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -77,12 +78,12 @@ class Cutter:
         found, everything = boundary(*superclasses(classes)), pooled(classes)
         deviation = math.sqrt(everything.squares / everything.weight) / gauge.factor
 
+        digits = _READABLE_CUT_DIGITS if self.search.leeway else _CUT_DIGITS
+
         def rounded(z: float) -> float:
             value = min(max(gauge.value(z), -_LARGEST), _LARGEST)
             return (
-                round(value, _CUT_DIGITS - math.floor(math.log10(deviation) + 1e-9)) + 0.0
-                if deviation
-                else value
+                round(value, digits - math.floor(math.log10(deviation) + 1e-9)) + 0.0 if deviation else value
             )
 
         cut = gauge.value(found.cut) if found.is_value else rounded(found.cut)
