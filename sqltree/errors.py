@@ -9,8 +9,8 @@ from numbers import Integral, Real
 _NAMES_LISTED = 12
 _PASSWORD = re.compile(
     r"(:/+[^\s:/@]*:).+(?=@)"  # scheme://user:password@, also as a path keeps it, with one slash
-    r"|(\w:)(?!/+[^\s:]*@)\S+(?=@)"  # user:password@
-    r"|(\b(?:password|passwd|pwd|token|secret)\s*=\s*)(?:\\?'[^']*'|[^\s&;]+)",
+    r"|(\w:)(?!/+[^\s:]*@)\S(?:[^'\n]*|\S*)(?=@)"  # user:password@
+    r"|((?:password|passwd|pwd|token|secret)\s*=\s*)(?:\\?'[^']*'|[^\s&;]+)",
     re.IGNORECASE,
 )
 

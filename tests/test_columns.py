@@ -79,9 +79,21 @@ def test_what_may_be_either_stops_unless_an_option_tells():
         assert sqltree.fit(frame, "y", **STUMP, **option).classes == [0, 1, 2]
 
 
-def test_rare_kinds_of_failure_are_not_taken_for_a_count():
+@pytest.mark.parametrize(
+    "values",
+    [
+        pytest.param(np.repeat(range(6), [9650, 110, 90, 80, 45, 50]), id="rare kinds of failure"),
+        pytest.param(np.minimum(RNG.poisson(2, 2000), 4), id="a capped count"),
+        pytest.param(public_table("wooldridge", "wage1").educ, id="years of schooling"),
+        pytest.param(
+            public_table("datasets", "InsectSprays").query("spray in ['A', 'B', 'F']")["count"].to_numpy(),
+            id="insects",
+        ),
+    ],
+)
+def test_what_cannot_be_told_is_not_guessed(values):
     with pytest.raises(SqlTreeError, match="task"):
-        sqltree.fit(with_target(np.repeat(range(6), [9650, 110, 90, 80, 45, 50])), "y")
+        sqltree.fit(with_target(values), "y")
 
 
 def test_a_target_that_is_declared_categorical_is_classes():
@@ -98,10 +110,11 @@ def test_a_target_that_is_declared_categorical_is_classes():
 @pytest.mark.parametrize(
     ("name", "type_", "rows"),
     [
-        ("number", "BIGINT", "WHERE cut = 'Ideal'"),
-        ("number", "DOUBLE", "WHERE cut = 'Ideal'"),
-        ("number", "DECIMAL(38, 0)", "WHERE hash(n) % 20 = 0"),
+        ("line", "BIGINT", "WHERE cut = 'Ideal'"),
+        ("line", "DOUBLE", "WHERE cut = 'Ideal'"),
+        ("line", "DECIMAL(38, 0)", "WHERE hash(n) % 20 = 0"),
         ("diamond_id", "INTEGER", "WHERE hash(n) % 200 = 0"),
+        ("order_no", "INTEGER", "WHERE hash(n) % 200 = 0"),
         ("DiamondId", "INTEGER", ", range(3) WHERE hash(n) % 200 = 0"),
     ],
 )

@@ -53,6 +53,9 @@ SUMS, MEANS = f"{SALES.units.sum()},{SALES.y.sum():.2f}", f"{SALES.units.mean():
         f"Mittelwert,{MEANS}",
         f"Summe,{SUMS}\nMittelwert,{MEANS}\n\nQuelle: unser Laden",
         f'Somme,"{SALES.units.sum():,}","${SALES.y.sum():,.2f}"',
+        f"Summe,{SUMS}\nAnzahl,120,120\nVertraulich,,\n" + "".join(f"note{i},,\n" for i in range(7)),
+        f"Min,1,2.5\nMax,899,7000\nSumme,{SUMS}",
+        f"Mean,{MEANS}\nSD,260.1,812.25",
         "\n(120 rows affected)",
     ],
 )
@@ -160,12 +163,19 @@ def test_times_and_amounts_that_cannot_be_read_stop_the_fit(spelling, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "spelling", ["INV-2024-{:03}", "A{}", "{}C", "Civic 20{:02}", "19{0:02}-19{0:02}", "v1.{}"]
+    "spelling", ["INV-2024-{:03}", "A{}", "{}C", "Civic 20{:02}", "19{0:02}-19{0:02}", "v1.{}", "{}th"]
 )
 def test_codes_are_neither(spelling, tmp_path):
     path = saved(tmp_path, "x;y\n" + "".join(f"{spelling.format(i % 28 + 1)};{i % 2}\n" for i in range(56)))
 
     assert sqltree.fit(path, "y", prune=None).features == ["x"]
+
+
+@pytest.mark.parametrize("first", [2000, 2005])
+def test_seasons_are_not_months(first, tmp_path):
+    rows = [f"{year}-{year + 1 - 2000:02},{year % 2}\n" for year in range(first, first + 10)]
+
+    assert sqltree.fit(saved(tmp_path, "x,y\n" + "".join(rows) * 9), "y").n_leaves == 2
 
 
 def test_a_word_for_missing_stops_the_fit_however_common_and_in_the_target(tmp_path):
@@ -185,7 +195,9 @@ def test_a_file_without_a_header_stops_and_a_flag_reads_it(row, cli, tmp_path):
     assert "60 rows" in cli("fit", "t.csv", "--target", target, "--header-row", 0).out
 
 
-@pytest.mark.parametrize("header", ["0,1,2", "2021,2022,2023", "id,2020,2030"])
+@pytest.mark.parametrize(
+    "header", ["0,1,2", "2021,2022,2023", "id,2020,2030", "1990,2000,2010", "400.5,401.0,401.5"]
+)
 def test_numbers_can_be_names(header, tmp_path):
     path = saved(tmp_path, header + "\n" + "1.5,2.5,3.5\n2.5,1.5,0.5\n" * 10)
 

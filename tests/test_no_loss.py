@@ -9,11 +9,14 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 
 import duckdb
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
+from pyarrow.dataset import dataset
 
 import sqltree
 from sqltree import SqlTreeError
@@ -126,11 +129,59 @@ def test_a_row_comes_out_for_each_that_goes_in(tree, content, first_cells, tmp_p
     assert [row[0] for row in csv.reader(stream.getvalue().splitlines()[1:])] == first_cells
 
 
+@pytest.mark.parametrize(
+    "claims",
+    [
+        [1] * 5 + [0] * 95 + [5],
+        [1] * 10 + [0] * 90 + [5],
+        [1, 2, 1, 3, 2, 9],
+        [9, 1, 2, 1, 3, 2],
+        [1.25, 9.5, 5.375],
+    ],
+)
+def test_a_row_that_is_a_sum_or_a_mean_by_chance_is_scored(tree, claims, tmp_path):
+    pd.DataFrame({"name": [f"n{i}" for i in range(len(claims))], "claims": claims, "x": 1}).to_csv(
+        tmp_path / "in.csv", index=False
+    )
+
+    assert sqltree.score(tree, tmp_path / "in.csv", io.StringIO()) == len(claims)
+
+
+def test_a_frames_finest_values_pass_through(tree):
+    values = [pd.Timestamp("2024-01-01 00:00:00.123456789", tz="UTC"), pd.Timedelta(1500), Decimal("9" * 43)]
+    sqltree.score(tree, pd.DataFrame([[*values, 1]], columns=list("abcx")), stream := io.StringIO())
+
+    assert stream.getvalue().splitlines()[1].split(",")[:3] == list(map(str, values))
+
+
+def test_a_file_that_is_read_indirectly_is_not_written(tree, con):
+    con.execute("COPY t TO 'a.parquet'; CREATE MACRO m() AS TABLE FROM 'a.parquet'")
+    for source in (
+        pl.scan_parquet("a.parquet"),
+        dataset("a.parquet"),
+        "FROM m()",
+        "FROM read_parquet('a' || '.parquet')",
+    ):
+        with pytest.raises(SqlTreeError, match="takes it in"):
+            sqltree.score(tree, source, "a.parquet", con=con, keep="id", replace=True)
+
+
 def test_a_stream_of_batches_is_scored_whole(tree):
     assert sqltree.score(tree, pa.table({"x": [1, 2] * 50}).to_reader(), io.StringIO()) == 100
 
 
-@pytest.mark.parametrize("source", ["t", "main.T", "FROM t WHERE id > 100", "other.v", "relation"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "t",
+        "main.T",
+        "FROM t WHERE id > 100",
+        "other.v",
+        "relation",
+        "FROM query_table('t')",
+        "FROM query('FROM w')",
+    ],
+)
 @pytest.mark.parametrize("keep", [None, "id"])
 def test_a_table_is_not_replaced_by_its_own_scores(tree, con, source, keep):
     con.execute(
@@ -182,6 +233,8 @@ def test_one_name_means_one_table(tree, con):
         "mysql://ann:a@b/s3cret@127.0.0.1/db",
         "ann:s3cret@127.0.0.1/db",
         "postgresql:/ann:s3cret@127.0.0.1/db",
+        "ann:my s3cret@127.0.0.1/db",
+        "PGPASSWORD=s3cret",
         "host=127.0.0.1 password=s3cret",
         "Server=127.0.0.1;PWD=s3cret;",
     ],

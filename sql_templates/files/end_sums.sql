@@ -1,13 +1,13 @@
 {# Takes:   readings (each a column's place and a spelling of numbers), and the ids of the first and last rows
    Returns: a row for each of those, and one with no id for all the rows between. Each has for every reading
-            the count of its numbers, how many are not zero, the sum, the sum of squares and the greatest size.
+            the count of its numbers, the sum, the sum of squares and the greatest size.
 #}
 {% from "files/spellings.sql" import read %}
 SELECT
     end_row,
 {% for _ in readings %}
     {% set x = "x%d" % loop.index0 %}
-    COUNT({{ x }}), SUM(({{ x }} <> 0)::TINYINT), SUM({{ x }}), SUM({{ x }} * {{ x }}), MAX(abs({{ x }})),
+    COUNT({{ x }}), SUM({{ x }}), SUM({{ x }} * {{ x }}), MAX(abs({{ x }})),
 {% endfor %}
 FROM (
     SELECT

@@ -102,6 +102,7 @@ END
 {%- elif spelling == "point" %}{{ number_text(x, ".", ",") }}
 {%- elif spelling == "comma" %}{{ number_text(x, ",", ".") }}
 {%- elif spelling == "boolean" %}CASE lower({{ x }}) WHEN 'true' THEN TRUE WHEN 'false' THEN FALSE END
+{%- elif spelling == "season" %}CASE WHEN regexp_full_match({{ x }}, '\d{4}[-/]\d\d') AND (TRY_CAST({{ x }}[:4] AS INTEGER) + 1) % 100 = TRY_CAST({{ x }}[6:] AS INTEGER) THEN {{ x }} END
 {%- elif spelling == "time" %}{{ time_of(x) }}
 {%- elif spelling == "zoned" %}{{ zoned_moment(x) }}
 {%- elif spelling == "ymd" %}CASE WHEN regexp_full_match({{ x }}, '\d{4}-\d\d-\d\d([ T]\d\d:[\d:.]+)?') THEN TRY_CAST({{ x }} AS TIMESTAMP)
@@ -109,7 +110,7 @@ END
 {%- elif spelling == "dmy" %}{{ moment(x, two_then_year, ["%d/%m/%y", "%d/%m/%Y"]) }}
 {%- elif spelling == "mdy" %}{{ moment(x, two_then_year, ["%m/%d/%y", "%m/%d/%Y"]) }}
 {%- elif spelling == "named" %}{{ named_moment(x) }}
-{%- elif spelling == "measure" %}CASE WHEN regexp_full_match({{ x }}, {{ measure | string }}) THEN {{ x }} END
+{%- elif spelling == "measure" %}CASE WHEN regexp_full_match({{ x }}, {{ measure | string }}) AND NOT regexp_matches({{ x }}, '\d(st|nd|rd|th)$') THEN {{ x }} END
 {%- elif spelling == "duration" %}CASE WHEN regexp_full_match({{ x }}, '(-?\d+ (years?|mons?|months?|days?),? ?)*([-+]?\d+:\d\d:\d\d(\.\d+)?)?')
     THEN TRY_CAST(replace(replace({{ x }}, ',', ''), '+', '') AS INTERVAL) END
 {%- elif spelling == "datelike" %}CASE WHEN regexp_matches({{ x }}, {{ datelike | string }}) THEN {{ x }} END

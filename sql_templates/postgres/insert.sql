@@ -1,2 +1,2 @@
 INSERT INTO {{ name }} ({{ columns | map("identifier") | join(", ") }})
-{{ query }}
+SELECT * FROM {{ source }}

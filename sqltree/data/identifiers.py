@@ -16,7 +16,8 @@ _MOST_COPIES = 10  # of each value, on average, in a column that is named as an 
 _FIRST_ROWS = 5_000
 # With the names that pandas, R and our own reader give to a frame's index.
 _NAME = re.compile(
-    r"(?i:(^|[_ .])(id|key|row[_ ]?(id|num|number|names?))|^(index|unnamed: 0|column1))$|[a-z]I[Dd]$"
+    r"(?i:(^|[_ .])(id|key|no|nr|num|number|row[_ ]?(id|num|number|names?))|^(index|unnamed: 0|column1))$"
+    r"|[a-z](I[Dd]|No|Number)$"
 )
 
 

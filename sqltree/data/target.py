@@ -1,5 +1,7 @@
 """Whether the target is classes or a quantity."""
 
+import math
+
 import numpy as np
 
 from sqltree.arrays import Floats
@@ -18,6 +20,8 @@ _COMMON = 1 / 3  # of the commonest value's
 _LEVEL = 3 / 4  # of the one before
 _THIN_TAIL_SHARE, _THIN_TAIL_CASES = 0.03, 2
 _VALUES_FROM_ZERO, _VALUES_FROM_ANYWHERE = 4, 8
+_MOST_CODES = 10  # beyond these, an uneven run of numbers may as well be years of schooling
+_POISSON_MISFIT = 0.04  # in any one value's share
 _DEVIATIONS = 3  # by which one frequency must exceed another to be surely greater
 
 
@@ -87,8 +91,12 @@ def task_by_shape(values: Floats, cases: Floats) -> str | None:
     A count's frequencies rise to one peak and then thin out. Codes have no reason to.
     """
     n_values, peak = len(values), int(cases.argmax())
-    if n_values <= 2 or cases[-1] >= _COMMON * cases[peak]:
+    if n_values <= 2:
         return "classification"
+    has_many = n_values > _MOST_CODES and np.median(np.diff(values)) == 1
+    if cases[-1] >= _COMMON * cases[peak]:
+        is_numbering = values[0] in (0, 1) or not has_many
+        return "classification" if is_numbering and not _is_capped_poisson(values, cases) else None
     if n_values == 3 and cases[2] >= _LEVEL * cases[1]:
         return "classification"
     # Zeros may be in excess, as where many could not have had a claim at all.
@@ -103,9 +111,19 @@ def task_by_shape(values: Floats, cases: Floats) -> str | None:
         return "regression"
     if values[0] < 0 or not may_count:
         return "classification"
-    if peak == 0 or (n_values > 3 and (has_one_peak or is_rare[-3:].all())):
+    if peak == 0 or has_many or (n_values > 3 and (has_one_peak or is_rare[-3:].all())):
         return None
     return "classification"
+
+
+def _is_capped_poisson(values: Floats, cases: Floats) -> bool:
+    """Whether they are as a count would be whose last value means that many or more."""
+    if len(values) < _VALUES_FROM_ZERO or not np.array_equal(values, np.arange(len(values))):
+        return False
+    shares = cases / cases.sum()
+    mean = -math.log(shares[0])
+    expected = [shares[0] * mean**k / math.factorial(k) for k in range(len(values) - 1)]
+    return bool(np.abs(shares - [*expected, 1 - sum(expected)]).max() <= _POISSON_MISFIT)
 
 
 def _falls(cases: Floats) -> bool:

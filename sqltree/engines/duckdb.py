@@ -130,14 +130,15 @@ class DuckDB:
     def open(self, source: object, expected: Expected = ANYTHING) -> Source:
         if isinstance(source, str | os.PathLike | File):
             return duckdb_sources.locate(self, source, expected)
-        frame = scannable(source)
+        known = {column.name.casefold() for column in expected.columns}
+        frame = scannable(source, lambda name: bool(expected.output) and name.casefold() not in known)
         if frame.has_mixed_objects:
             # By default DuckDB types such a column from 1,000 of its values, and rounds the others to fit.
             self._set("pandas_analyze_sample", 2**62)
         found = self.describe(self._cleanup.enter_context(self._registered(frame.rows)))
         if frame.is_stream:
             found = self.freeze(found, [])
-        return replace(found, categories=frame.categories)
+        return replace(found, categories=frame.categories, files=frame.files)
 
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
         return duckdb_sources.resolved(self.records("duckdb/catalog.sql"), parts)

@@ -1,4 +1,4 @@
-"""The tables and files that a DuckDB query reads, from its syntax and that of the views under it."""
+"""The tables and files that a DuckDB query reads, from its syntax and that of its views and macros."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from sqltree.dialects.names import name_parts
 from sqltree.engines.engine import Engine
 from sqltree.engines.sources import named
 
@@ -15,6 +16,7 @@ class Inputs:
         self.tables: set[tuple[str, ...]] = set()  # and views, by full name
         self.files: list[str] = []  # whatever may be a path or a glob
         self.files_without_options: list[str] = []
+        self._functions: set[str] = set()
         self._engine, self._catalog = engine, engine.records("duckdb/catalog.sql")
         self._read(engine.dialect.render("source/columns.sql", source=source, names=[]), ())
 
@@ -24,10 +26,25 @@ class Inputs:
             if node.get("type") == "BASE_TABLE":
                 self._follow(node["qualified_name"]["path"], schema)
             elif node.get("type") == "TABLE_FUNCTION":
-                texts = [part["text"] for part in _nodes(node) if part.get("kind") == "STRING"]
-                self.files += texts
-                if len(node["function"]["arguments"]) == 1:
-                    self.files_without_options += texts
+                self._follow_function(node["function"], schema)
+
+    def _follow_function(self, call: dict[str, Any], schema: Sequence[str]) -> None:
+        name, texts = (
+            call["function_name"],
+            [part["text"] for part in _nodes(call) if part.get("kind") == "STRING"],
+        )
+        if name == "query":
+            self._read("".join(texts), schema)
+        elif name not in self._functions and not name.startswith("read_"):
+            self._functions.add(name)
+            for (definition,) in self._engine.records("duckdb/macro.sql", name=name):
+                self._read(definition, schema)
+        if not name.startswith("read_"):
+            for text in texts:
+                self._follow(name_parts(text), schema)
+        self.files += [*texts, "".join(texts)]  # which may be joined by ||
+        if name.startswith("read_csv") and len(call["arguments"]) == 1:
+            self.files_without_options += texts
 
     def _follow(self, parts: Sequence[str], schema: Sequence[str]) -> None:
         """A view looks for a name in its own schema first."""
@@ -47,9 +64,9 @@ def _nodes(syntax: Any) -> Iterator[dict[str, Any]]:
     while pending:
         if isinstance(item := pending.pop(), dict):
             yield item
-            pending += item.values()
+            pending += reversed(item.values())
         elif isinstance(item, list):
-            pending += item
+            pending += reversed(item)
 
 
 def _query_of(view: str) -> str:

@@ -1,9 +1,12 @@
 """Data frames, in the form that DuckDB can scan."""
 
+import glob
+import re
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from sqltree.errors import SqlTreeError, listing
@@ -16,9 +19,11 @@ class Scannable:
     categories: dict[str, Sequence[object]] = field(default_factory=dict)
     has_mixed_objects: bool = False  # Python objects whose type a sample may not show
     is_stream: bool = False  # it can be read only once
+    files: tuple[str, ...] = ()  # that it reads when it is scanned
 
 
-def scannable(source: Any) -> Scannable:
+def scannable(source: Any, is_passed_on: Callable[[str], bool]) -> Scannable:
+    """A column that is only to be passed on becomes text if DuckDB would round it."""
     library = type(source).__module__.partition(".")[0]
     if isinstance(source, Mapping) or not (
         library in ("pandas", "polars", "pyarrow", "duckdb") or hasattr(source, "__arrow_c_stream__")
@@ -28,7 +33,7 @@ def scannable(source: Any) -> Scannable:
             "CSV or Parquet file, a DuckDB relation, or a pandas, Polars or Arrow frame."
         )
     if library == "duckdb" or not hasattr(source, "__len__"):
-        return Scannable(source, is_stream=library not in ("duckdb", "polars"))
+        return Scannable(source, is_stream=library not in ("duckdb", "polars"), files=_lazy_files(source))
     names = list(map(str, getattr(source, "column_names", getattr(source, "columns", ()))))
     counts = Counter(name.lower() for name in names)
     if alike := [name for name in names if counts[name.lower()] > 1]:
@@ -37,10 +42,10 @@ def scannable(source: Any) -> Scannable:
         return Scannable(
             source, {column.name: [] for column in source.schema if hasattr(column.type, "index_type")}
         )
-    return _from_pandas(source) if library == "pandas" and names else Scannable(source)
+    return _from_pandas(source, is_passed_on) if library == "pandas" and names else Scannable(source)
 
 
-def _from_pandas(frame: Any) -> Scannable:
+def _from_pandas(frame: Any, is_passed_on: Callable[[str], bool]) -> Scannable:
     """Intervals and periods, which SQL lacks, become text."""
     frame, categories = frame.copy(deep=False), dict[str, Sequence[object]]()
     for name, dtype in frame.dtypes.items():
@@ -48,6 +53,8 @@ def _from_pandas(frame: Any) -> Scannable:
             frame[name] = frame[name].sparse.to_dense()
         elif _is_span(dtype):
             frame[name] = frame[name].astype("category").cat.as_ordered()
+        elif is_passed_on(str(name)) and _is_too_fine(frame[name]):
+            frame[name] = frame[name].map(str, na_action="ignore")
         if frame[name].dtype.name == "category":
             if _is_span(frame[name].cat.categories.dtype):
                 frame[name] = frame[name].cat.rename_categories(str)
@@ -55,6 +62,32 @@ def _from_pandas(frame: Any) -> Scannable:
     infer_dtype = sys.modules["pandas"].api.types.infer_dtype
     objects = {infer_dtype(frame[name]) for name, dtype in frame.dtypes.items() if dtype.name == "object"}
     return Scannable(frame, categories, has_mixed_objects=bool(objects - {"string", "boolean", "empty"}))
+
+
+def _lazy_files(source: Any) -> tuple[str, ...]:
+    """Of a Polars LazyFrame, which tells them only in its plan, or of an Arrow dataset."""
+    if type(source).__name__ == "LazyFrame":
+        paths = [
+            path for listed in re.findall(r"SCAN \[(.*)\]", source.explain()) for path in listed.split(", ")
+        ]
+    else:
+        paths = source.files if type(source).__name__ == "FileSystemDataset" else []
+    return tuple(map(glob.escape, paths))
+
+
+def _is_too_fine(column: Any) -> bool:
+    """DuckDB has no nanoseconds in a duration or a time with a zone, and up to 38 digits in a decimal."""
+    if column.dtype.name == "timedelta64[ns]":
+        return bool(column.dt.nanoseconds.any())
+    if column.dtype.name.startswith("datetime64[ns, "):
+        return bool(column.dt.nanosecond.any())
+    decimals = (
+        [v for v in column if isinstance(v, Decimal) and v.is_finite()]
+        if column.dtype.name == "object"
+        else []
+    )
+    whole_digits = max((max(value.adjusted() + 1, 0) for value in decimals), default=0)
+    return whole_digits + max((max(-int(value.as_tuple().exponent), 0) for value in decimals), default=0) > 38
 
 
 def _is_span(dtype: Any) -> bool:

@@ -84,6 +84,7 @@ class Postgres(Server):
         if owns_transaction:
             self.execute("postgres/isolate.sql")
         [(self._has_snapshot, self._may_store)] = self.records("postgres/state.sql")
+        self._callers_locks = set() if owns_transaction else self._locks()
         if tunes:
             self.execute("postgres/settings.sql")
 
@@ -129,18 +130,26 @@ class Postgres(Server):
         return None
 
     def reads_table(self, source: Source, name: Sequence[str]) -> bool:
+        """By the plan, which shows no function's reads: `replace` looks for those."""
         [(plan,)] = self.records("postgres/plan.sql", source=source.sql)
-        steps, table = list(_steps(plan[0]["Plan"])), quoted(self.dialect, name)
+        steps, family = list(_steps(plan[0]["Plan"])), self._family(name)
         scanned = {(step["Schema"], step["Relation Name"]) for step in steps if "Relation Name" in step}
-        if not scanned.isdisjoint([tuple(name), *self.records("postgres/partitions.sql", name=table)]):
+        if any((schema, table) in scanned for _, schema, table, _ in family):
             return True
         # A table that can give no rows is missing from the plan, but planning has locked it.
         skips_a_table = any(step.get("One-Time Filter") == "false" for step in steps)
-        return skips_a_table and bool(self.records("postgres/is_locked.sql", name=table)[0][0])
+        return skips_a_table and not self._locks().isdisjoint(oid for oid, *_ in family)
 
     def replace(self, kind: str, name: Sequence[str], query: str) -> None:
         if kind == "TABLE":
-            postgres_replacing.refill_table(self, name, query)
+            family, shown = self._family(name), ".".join(name)
+            if any(inherits for *_, inherits in family):
+                raise SqlTreeError(f"Cannot replace {shown!r}: other tables inherit from it.")
+            draft = quoted(self.dialect, [name[0], scratch_name()])
+            self.execute("scoring/create.sql", kind="UNLOGGED TABLE", name=draft, query=query)
+            if not (self._locks() - self._callers_locks).isdisjoint(oid for oid, *_ in family):
+                raise SqlTreeError(f"Cannot write {shown!r}: the source reads it. Choose another name.")
+            postgres_replacing.refill_table(self, quoted(self.dialect, name), draft)
         else:
             postgres_replacing.replace_view(self, self._connection, name, query)
 
@@ -225,6 +234,12 @@ class Postgres(Server):
             self.execute("session/drop.sql", table=unused)
             self._released.remove(unused)
             self._tables.remove(unused)
+
+    def _family(self, name: Sequence[str]) -> list[tuple[Any, ...]]:
+        return self.records("postgres/family.sql", name=quoted(self.dialect, name))
+
+    def _locks(self) -> set[int]:
+        return {oid for (oid,) in self.records("postgres/locks.sql")}
 
     def _stored(self, query: str) -> str:
         self._tables.add(table := scratch_name())

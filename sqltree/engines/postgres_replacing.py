@@ -13,12 +13,9 @@ from sqltree.errors import SqlTreeError
 Connection = psycopg.Connection[Any]
 
 
-def refill_table(engine: Engine, name: Sequence[str], query: str) -> None:
-    """In place, so that its indexes and row security stay too. New columns come last."""
-    table, shape = quoted(engine.dialect, name), quoted(engine.dialect, [name[0], scratch_name()])
-    engine.execute("postgres/shape.sql", name=shape, query=query)
-    old, new = (dict(engine.records("postgres/column_types.sql", name=each)) for each in (table, shape))
-    engine.execute("session/drop.sql", table=shape)
+def refill_table(engine: Engine, table: str, draft: str) -> None:
+    """With the draft's rows, in place, so that indexes and row security stay too. New columns come last."""
+    old, new = (dict(engine.records("postgres/column_types.sql", name=each)) for each in (table, draft))
     engine.execute("postgres/truncate.sql", table=table)
     if old != new:
         engine.execute(
@@ -28,7 +25,8 @@ def refill_table(engine: Engine, name: Sequence[str], query: str) -> None:
             retyped={column: type_ for column, type_ in new.items() if old.get(column, type_) != type_},
             added={column: type_ for column, type_ in new.items() if column not in old},
         )
-    engine.execute("postgres/insert.sql", name=table, columns=new, query=query)
+    engine.execute("postgres/insert.sql", name=table, columns=new, source=draft)
+    engine.execute("session/drop.sql", table=draft)
 
 
 def replace_view(engine: Engine, connection: Connection, name: Sequence[str], query: str) -> None:

@@ -16,7 +16,7 @@ from sqltree.pruning.grown import Grove, Grown, Prospects, Pruner
 from sqltree.pruning.losses import LOSSES, chosen_loss, held_out_loss, training_loss
 from sqltree.statistics.validation import MOST_ROWS_TO_CROSS_VALIDATE, Validation
 
-_LUCK = 2  # what a split may gain by chance, in losses of one row, as in Akaike's criterion
+_LUCK = 4  # what a tree may gain by chance, in mean losses of one row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,11 +89,9 @@ class CostComplexity(Pruner):
             risks += [risk, error]
             if self.cp is None:
                 bar = (risk + self.se * error)[reaches(-risk, -risk.min()).argmax()]
+                # A few heavy rows can decide a validation. A larger tree must beat their luck.
+                bar += _LUCK * (grove.design_effect - 1) / trees[0].nodes[0].rows * risk.min()
                 chosen = int(reaches(-risk, -bar).argmax())
-                # A few heavy rows can decide a validation. The tree must beat their luck.
-                luck = _LUCK * (grove.design_effect - 1) / trees[0].nodes[0].rows
-                if luck and risk[chosen] > (1 - luck) * risk[0]:
-                    chosen = 0
         unit = task.unit if isinstance(task, Regression) else 1.0
         steps = tuple(
             PruningStep(cp, round(n), *(min(max(risk, 0) * unit * unit, 1e308) for risk in step_risks))

@@ -121,9 +121,10 @@ def test_a_date_before_christ_keeps_its_era(con):
     assert stream.getvalue().splitlines()[1].count("BC") == 2
 
 
-@pytest.mark.parametrize("source", ["t", "v", "SELECT * FROM t WHERE FALSE", "parted"])
+@pytest.mark.parametrize("source", ["t", "v", "SELECT * FROM t WHERE FALSE", "parted", "SELECT * FROM f()"])
 def test_a_table_is_not_replaced_by_its_own_scores(con, source):
     con.execute("""CREATE VIEW v AS SELECT * FROM t;
+        CREATE FUNCTION f() RETURNS SETOF t LANGUAGE SQL AS 'SELECT * FROM t';
         CREATE TABLE parted (LIKE t) PARTITION BY RANGE (a);
         ALTER TABLE parted ATTACH PARTITION t DEFAULT""")
     for into in ("t", "parted"):
@@ -131,6 +132,12 @@ def test_a_table_is_not_replaced_by_its_own_scores(con, source):
             sqltree.score(TREE, source, into, con=con, keep="a", replace=True)
 
     assert one(con, "SELECT count(y) FROM t") == (40,)
+
+
+def test_a_table_that_others_inherit_from_is_not_replaced(con):
+    con.execute("CREATE TABLE o (z int); CREATE TABLE child () INHERITS (o)")
+    with pytest.raises(SqlTreeError, match="inherit"):
+        sqltree.score(TREE, "t", "o", con=con, replace=True)
 
 
 def test_one_name_means_one_table(con):

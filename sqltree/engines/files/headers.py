@@ -10,6 +10,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _VALUE = re.compile(
     r"[-+($€£]*\.?\d([-+\d.,:/ %)]|(?<=\d)[eTZ])*", re.IGNORECASE
 )  # a number, a date or a time
+_PLAIN, _YEAR = re.compile(r"-?\d+\.?\d*"), re.compile(r"(19|20)\d\d")
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "?", "-", ".")
 _REPEATED_HEADERS = 0.1  # of the rows, at most
 _LEAST_ROWS = 10  # to tell whether a text is one of a column's categories
@@ -38,17 +39,21 @@ def check_is_header(name: str, rows: Sequence[Sequence[str]], header: int) -> No
     if body.count(first) <= _REPEATED_HEADERS * len(body):
         body = [row for row in body if row != first]
     above_values, n_recurring, n_strange = [], 0, 0
+    is_apart = True  # every number in the first row, from those under it
     for cell, *below in zip(first, *body, strict=True):
         below = [value for value in below if value.casefold() not in _NO_VALUE]
         if cell.casefold() in _NO_VALUE or not below:
             continue
         if 2 * sum(bool(_VALUE.fullmatch(value)) for value in below) > len(below):
             above_values.append(cell)
+            is_apart &= _stands_apart(cell, below)
         elif cell in below:
             n_recurring += 1
         elif len(below) >= _LEAST_ROWS and 5 * len(set(below)) <= len(below):
             n_strange += 1
     if not all(map(_VALUE.fullmatch, above_values)) or _count_upwards(above_values):
+        return
+    if is_apart and len(above_values) > 1:
         return
     has_fraction = any(re.search(r"\d[.,]\d", cell) for cell in above_values)
     if has_fraction or (len(above_values) + n_recurring > n_strange and len(first) > 1):
@@ -64,3 +69,14 @@ def _count_upwards(cells: Sequence[str]) -> bool:
     if len(cells) < 3 or not all(cell.isdecimal() for cell in cells):
         return False
     return all(int(b) == int(a) + 1 for a, b in pairwise(cells))
+
+
+def _stands_apart(cell: str, below: Sequence[str]) -> bool:
+    """As a year or a wavelength does from the measurements under it."""
+    if _YEAR.fullmatch(cell):
+        return not all(map(_YEAR.fullmatch, below))
+    numbers = [float(value) for value in below if _PLAIN.fullmatch(value)]
+    if len(numbers) < _LEAST_ROWS or not _PLAIN.fullmatch(cell):
+        return False
+    low, high = min(numbers), max(numbers)
+    return low < high and not 2 * low - high <= float(cell) <= 2 * high - low

@@ -13,7 +13,19 @@ from sqltree.engines.files.options import File
 from sqltree.model.columns import Column, Kind
 
 _NUMBERS = ("plain", "point", "comma")
-_OTHERS = ("boolean", "zoned", "ymd", "dmy", "mdy", "named", "time", "measure", "duration", "datelike")
+_OTHERS = (
+    "boolean",
+    "season",
+    "zoned",
+    "ymd",
+    "dmy",
+    "mdy",
+    "named",
+    "time",
+    "measure",
+    "duration",
+    "datelike",
+)
 _SUSPECT_SHARE, _GRAVE_SHARE = 0.5, 0.9  # of the values, that fit one spelling
 _STRAY_WORDS = 3
 _MAY_BE_CLASSES = ("none", "nil", "missing", "-", "--", "?", ".")
@@ -156,6 +168,8 @@ def _reading(
     if not fits:
         return Reading(doubt=_doubt_about_text(name, census, trials))
     spelling = fits[0]
+    if spelling == "season":  # 2010-11 is no month if the next is 2011-12
+        return Reading()
     if spelling == "datelike":
         return Reading(doubt=_doubt_about_dates(name, census, trials))
     if spelling == "measure":

@@ -1,3 +1,0 @@
-CREATE TABLE {{ name }} AS
-{{ query }}
-WITH NO DATA
