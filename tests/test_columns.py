@@ -126,6 +126,29 @@ def test_the_row_id_of_a_filtered_table_is_left_out(name, type_, rows):
     assert sqltree.fit(query, "price", con=con, **STUMP).features == ["carat", "color"]
 
 
+@pytest.mark.parametrize(
+    "naming",
+    [
+        {"rownames": range(1, 25)},
+        {"X": range(1, 25)},
+        {"n": range(24)},
+        {"id": list("abcdefghijklmnopqrstuvwx")},
+    ],
+)
+def test_the_row_names_of_a_small_cross_table_are_left_out(naming):
+    admissions = public_table("datasets", "UCBAdmissions")[["Admit", "Gender", "Dept", "Freq"]]
+
+    named = sqltree.fit(admissions.assign(**naming), "Admit", count="Freq")
+
+    assert named.to_sql() == sqltree.fit(admissions, "Admit", count="Freq").to_sql()
+
+
+def test_the_months_of_a_table_of_means_stay():
+    frame = pd.DataFrame({"month": range(1, 13), "sales": np.arange(12) * 1.5, "n": 40})
+
+    assert sqltree.fit(frame, "sales", count="n", **STUMP).features == ["month"]
+
+
 def test_whole_numbers_that_chance_would_not_repeat_stay():
     frame = mixed_table(0, 300).assign(salary=np.random.default_rng(0).choice(100_000, 300, replace=False))
 

@@ -28,7 +28,7 @@ def read_fields(
     n_rows: int,
     notices: list[str],
 ) -> tuple[Field, ...]:
-    identifiers = find_identifiers(engine, rows, [c for c in columns if c.name not in roles.named], profiles)
+    identifiers = find_identifiers(engine, rows, roles, profiles, n_rows)
     coded = [column for column in columns if is_coded(column, roles) and column.name not in identifiers]
     large = [c for c in coded if (profiles[c.name].about_distinct or 0) * ESTIMATE_ERROR > MAX_CATEGORIES]
     for name, n_categories in count_distinct(engine, rows, large).items():
@@ -58,9 +58,8 @@ def read_fields(
         else:
             fields.append(_exact_field(engine, rows, column, found, n_rows, notices))
     if identifiers:
-        notices.append(
-            f"Left out as identifiers: {listing(identifiers)}. Name a column in features to keep it."
-        )
+        names = [column.name for column in columns if column.name in identifiers]
+        notices.append(f"Left out as identifiers: {listing(names)}. Name a column in features to keep it.")
     if constants:
         notices.append(f"Left out as constant or empty: {listing(constants)}.")
     return tuple(fields)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sqltree.arrays import batched
 from sqltree.data.profile import COLUMNS_PER_QUERY, ESTIMATE_ERROR, Profile, Rows, count_distinct
+from sqltree.data.roles import Roles
 from sqltree.engines.engine import Engine
 from sqltree.model.columns import Column, Kind
 
@@ -22,12 +23,45 @@ _NAME = re.compile(
 
 
 def find_identifiers(
+    engine: Engine, rows: Rows, roles: Roles, profiles: Mapping[str, Profile], n_rows: int
+) -> set[str]:
+    columns = [column for column in roles.candidates if column.name not in roles.named]
+    if n_rows >= _LEAST_VALUES:
+        filled = [column for column in columns if profiles[column.name].known >= _LEAST_VALUES]
+        return _among_many_rows(engine, rows, filled, profiles)
+    is_cross_table = bool(
+        roles.count and roles.target and 2 * (profiles[roles.target.name].about_distinct or 0) <= n_rows
+    )
+    return _among_few_rows(engine, rows, columns, profiles, n_rows, is_cross_table)
+
+
+def _among_few_rows(
+    engine: Engine,
+    rows: Rows,
+    columns: Sequence[Column],
+    profiles: Mapping[str, Profile],
+    n_rows: int,
+    is_cross_table: bool,
+) -> set[str]:
+    """Any column may be distinct by chance, so it must also be named as an id, or number a cross table."""
+    texts = [c for c in columns if c.kind is Kind.TEXT and _NAME.search(c.name)]
+    numbers = [
+        c
+        for c in columns
+        if c.kind.is_number
+        and (_NAME.search(c.name) or (is_cross_table and _spans_row_numbers(c, profiles[c.name])))
+    ]
+    distinct = count_distinct(engine, rows, texts)
+    distinct |= {name: n_whole for name, (_, n_whole) in _count_whole(engine, rows, numbers).items()}
+    return {name for name, n in distinct.items() if n == n_rows}
+
+
+def _among_many_rows(
     engine: Engine, rows: Rows, columns: Sequence[Column], profiles: Mapping[str, Profile]
-) -> list[str]:
+) -> set[str]:
     """Text that rarely repeats; whole numbers that never do, though chance would; and those named as ids."""
-    filled = [column for column in columns if profiles[column.name].known >= _LEAST_VALUES]
-    texts = [c for c in filled if c.kind is Kind.TEXT and _may_be_distinct(profiles[c.name])]
-    numbers = [c for c in filled if c.kind.is_number and _has_whole_ends(c, profiles[c.name])]
+    texts = [c for c in columns if c.kind is Kind.TEXT and _may_be_distinct(profiles[c.name])]
+    numbers = [c for c in columns if c.kind.is_number and _has_whole_ends(c, profiles[c.name])]
     named = [c for c in numbers if _NAME.search(c.name)]
     dense = [c for c in numbers if c not in named and _chance_would_repeat(c, profiles[c.name])]
 
@@ -40,7 +74,12 @@ def find_identifiers(
     for limit in (_FIRST_ROWS, None):
         counts = _count_whole(engine, rows, dense, limit)
         dense = [column for column in dense if counts[column.name][0] == counts[column.name][1]]
-    return [column.name for column in columns if column.name in found or column in dense]
+    return found | {column.name for column in dense}
+
+
+def _spans_row_numbers(column: Column, found: Profile) -> bool:
+    unit = 10**column.scale
+    return found.least in (0, unit) and found.greatest - found.least == (found.known - 1) * unit
 
 
 def _may_be_distinct(found: Profile) -> bool:
