@@ -1,7 +1,6 @@
 """Decision trees trained in the database, and exported as SQL."""
 
 from sqltree.api import cluster, fit
-from sqltree.engines.files.options import File
 from sqltree.errors import SqlTreeError
 from sqltree.export.rule_set import RuleSet
 from sqltree.export.rules import Rule
@@ -14,6 +13,7 @@ from sqltree.pruning.cost_complexity import CostComplexity
 from sqltree.pruning.error_based import ErrorBased
 from sqltree.pruning.reduced_error import ReducedError
 from sqltree.pruning.training_errors import MinimumError, Pessimistic
+from sqltree.sources.files.options import File
 from sqltree.tree import Tree, load
 from sqltree.use import evaluate, install, report, score, verify
 

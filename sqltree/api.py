@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqltree.choices import MAX_BINS, Request
-from sqltree.data.roles import Names, assign_roles
-from sqltree.data.schema import read_schema
-from sqltree.data.stakes import Costs, Priors, goal_of, target_weights_of
+from sqltree.builder.clustering import segment
+from sqltree.builder.fitting import train
+from sqltree.builder.limits import RequestedLimits
+from sqltree.builder.plan import MAX_BINS, Request
 from sqltree.engines.connect import connect
 from sqltree.errors import check_choice, check_number
-from sqltree.growth.segmenting import segment
-from sqltree.growth.training import train
-from sqltree.limits import RequestedLimits
 from sqltree.methods.clustering import Clusterer
 from sqltree.methods.method import Method
 from sqltree.model.model import Model
 from sqltree.progress import Report, reporting, tell
-from sqltree.pruning.grown import Pruner
+from sqltree.pruning.pruner import Pruner
+from sqltree.schema.priors import Costs, Priors, goal_of, target_weights_of
+from sqltree.schema.roles import Names, assign_roles
+from sqltree.schema.schema import read_schema
+from sqltree.sources.opening import open_source
 from sqltree.tree import Tree
 
 
@@ -61,21 +62,21 @@ def fit(
     with reporting(progress) as report, connect(con, source) as engine:
         if callable(progress):
             report = engine.guarded(report)
-        found = engine.open(source)
+        found = open_source(engine, source)
         roles = assign_roles(
             found, target="" if target is None else target, features=features, exclude=exclude,
             categorical=categorical, ordinal=ordinal, weight=weight, count=count, key=key,
         )  # fmt: skip
-        frozen = engine.freeze(found, roles.column_names)
+        snapshot = engine.snapshot(found, roles.column_names)
         report("Profiling the columns")
         needs_classes = label is not None or request.needs_classes
         schema = read_schema(
-            engine, frozen.sql, roles, task or request.implied_task(), missing, needs_classes
+            engine, snapshot.sql, roles, task or request.implied_task(), missing, needs_classes
         )
         plan = request.plan("classification" if schema.class_weights else "regression")
         tell(schema.notices)
         goal = goal_of(schema, priors, costs, label)
-        model = train(engine, frozen, schema, goal, plan, limits, max_bins, seed or 0, report)
+        model = train(engine, snapshot, schema, goal, plan, limits, max_bins, seed or 0, report)
     return _tree(model, len(schema.notices), source, con)
 
 
@@ -115,14 +116,14 @@ def cluster(
     with reporting(progress) as report, connect(con, source) as engine:
         if callable(progress):
             report = engine.guarded(report)
-        found = engine.open(source)
+        found = open_source(engine, source)
         roles = assign_roles(
             found, target=None, targets=targets, features=features, exclude=exclude,
             categorical=categorical, ordinal=ordinal, weight=weight, count=count, key=key,
         )  # fmt: skip
-        frozen = engine.freeze(found, roles.column_names)
+        snapshot = engine.snapshot(found, roles.column_names)
         report("Profiling the columns")
-        schema = read_schema(engine, frozen.sql, roles, None, None)
+        schema = read_schema(engine, snapshot.sql, roles, None, None)
         tell(schema.notices)
         method = Clusterer(
             weights=target_weights_of(found, roles, schema, target_weights),
@@ -132,7 +133,7 @@ def cluster(
             by_root=normalize == "root",
             min_gain=min_gain,
         )
-        model = segment(engine, frozen, schema, method, limits, max_bins, report)
+        model = segment(engine, snapshot, schema, method, limits, max_bins, report)
     return _tree(model, len(schema.notices), source, con)
 
 

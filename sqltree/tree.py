@@ -10,6 +10,8 @@ from sqltree.arrays import Array, Floats, Ints
 from sqltree.dialects.catalog import dialect_named
 from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError, check_choice
+from sqltree.evaluation.installation import installed_model
+from sqltree.evaluation.simplification import simplified_rules
 from sqltree.export import segments, sql, statements, text, views
 from sqltree.export.cases import Cases
 from sqltree.export.rule_set import RuleSet
@@ -25,9 +27,7 @@ from sqltree.model.tasks import Classification, Regression
 from sqltree.model.unseen import checked_frame
 from sqltree.model.values import native_array
 from sqltree.pictures import graphs, svg
-from sqltree.scoring.installation import installed_model
-from sqltree.scoring.simplification import simplified_rules
-from sqltree.scoring.subject import frozen, subject_of
+from sqltree.schema.scoring_input import open_for_scoring, snapshot
 
 _LEAVES_IN_A_NOTEBOOK = 40
 
@@ -177,8 +177,8 @@ class Tree:
             if source is not None or not self._origin
             else (self._origin[0], con or self._origin[1])
         )
-        with subject_of(model, *rows) as subject:
-            return simplified_rules(frozen(subject), dialect_named(dialect))
+        with open_for_scoring(model, *rows) as scored:
+            return simplified_rules(snapshot(scored), dialect_named(dialect))
 
     def predict(self, frame: Any, *, target: str | None = None, allow_unseen: bool = False) -> Array:
         """Each row's class, quantity or segment; with `target`, a clustering's prediction of that column.

@@ -4,18 +4,19 @@ import dataclasses
 import os
 from typing import TextIO
 
-from sqltree.data.roles import Names
 from sqltree.dialects.catalog import dialect_named
 from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError
+from sqltree.evaluation import evaluation, installation, verification, writing
+from sqltree.evaluation.unseen import check_values
 from sqltree.export.cases import Cases
 from sqltree.files import check_replaceable, check_writable, replace_file
 from sqltree.model.labels import label_note, with_label
 from sqltree.pictures import report as pages
 from sqltree.progress import tell
-from sqltree.scoring import evaluation, installation, verification, writing
-from sqltree.scoring.subject import Subject, frozen, subject_of
-from sqltree.scoring.unseen import check_values
+from sqltree.schema.roles import Names
+from sqltree.schema.scoring_input import ScoringInput, open_for_scoring, snapshot
+from sqltree.sources.opening import open_source
 from sqltree.tree import Tree
 
 
@@ -35,10 +36,10 @@ def evaluate(
     default the tree's.
     """
     model = with_label(tree.model, label)
-    with subject_of(model, source, con) as subject:
-        subject = frozen(subject, [weight, count])
-        unseen = check_values(subject, allow_unseen)
-        found = evaluation.evaluate(subject, subject.rows(weight, count))
+    with open_for_scoring(model, source, con) as scored:
+        scored = snapshot(scored, [weight, count])
+        unseen = check_values(scored, allow_unseen)
+        found = evaluation.evaluate(scored, scored.rows(weight, count))
     tell(filter(None, [label_note(model)]))
     return dataclasses.replace(found, unseen=unseen)
 
@@ -47,9 +48,9 @@ def verify(
     tree: Tree, source: object, *, con: object = None, allow_unseen: bool = False
 ) -> verification.Verification:
     """Compare the exported SQL with `predict`, on the source's rows and on made-up ones. This reads rows."""
-    with subject_of(tree.model, source, con) as subject:
-        unseen = check_values(subject, allow_unseen)
-        return dataclasses.replace(verification.verify(subject), unseen=unseen)
+    with open_for_scoring(tree.model, source, con) as scored:
+        unseen = check_values(scored, allow_unseen)
+        return dataclasses.replace(verification.verify(scored), unseen=unseen)
 
 
 def score(
@@ -72,16 +73,16 @@ def score(
         format = writing.check_file(into, replace)
     elif isinstance(into, str):
         format = None
-    with subject_of(
+    with open_for_scoring(
         tree.model, source, con, writes=not format, output="text" if format == "csv" else "typed"
-    ) as subject:
-        query = writing.scoring_query(subject, keep)
-        check_values(subject, allow_unseen)
+    ) as scored:
+        query = writing.scoring_query(scored, keep)
+        check_values(scored, allow_unseen)
         if not isinstance(into, str | os.PathLike):
-            return writing.write_stream(subject.engine, query, into)
+            return writing.write_stream(scored.engine, query, into)
         if format:
-            return writing.write_file(subject, query, into, format)
-        return writing.write_table(subject, query, os.fspath(into), replace)
+            return writing.write_file(scored, query, into, format)
+        return writing.write_table(scored, query, os.fspath(into), replace)
 
 
 def install(
@@ -94,8 +95,8 @@ def install(
     if not isinstance(name, str):
         raise SqlTreeError(f"name must be text, not {name!r}.")
     with connect(con, writes=True) as engine:
-        subject = None if source is None else Subject(engine, engine.open(source), tree.model)
-        return installation.install(engine, tree.model, name, subject, replace)
+        scored = None if source is None else ScoringInput(engine, open_source(engine, source), tree.model)
+        return installation.install(engine, tree.model, name, scored, replace)
 
 
 def report(

@@ -10,10 +10,11 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
 from sqltree import Cart, CostComplexity
-from sqltree.growth import loop
-from sqltree.methods import exact
+from sqltree.builder import builder as loop
 from sqltree.model.nodes import Cut
-from sqltree.statistics import level, preparation
+from sqltree.queries import nodes as level
+from sqltree.splitting import exact
+from sqltree.statistics import preparation
 from tests.helpers import mixed_table, rows_by_node, run_sql, scored, tiny
 
 

@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 import sqltree
-from sqltree.choices import METHODS, PRUNERS
+from sqltree.builder.plan import METHODS, PRUNERS
 from tests.helpers import ROOT
 
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -13,7 +13,7 @@ import pytest
 
 import sqltree
 from sqltree import File, SqlTreeError
-from sqltree.engines.files import reading
+from sqltree.sources.files import reading
 
 RNG = np.random.default_rng(0)
 CLEAN = pd.DataFrame(

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.data.stakes import classification
-from sqltree.methods.criteria import GINI
 from sqltree.model.columns import Column, Kind
 from sqltree.model.nodes import Node
 from sqltree.pruning.losses import training_loss
-from sqltree.statistics.stretches import Side
+from sqltree.queries.intervals import Side
+from sqltree.schema.priors import classification
+from sqltree.targets.criteria import GINI
 from tests.helpers import fit_tiny, mixed_table, rows_by_node, run_sql, scored, tiny
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import sqltree
+from sqltree.builder import builder as loop
 from sqltree.engines.duckdb import DuckDB
-from sqltree.growth import loop
 from sqltree.model.file import encode
 from tests.helpers import PENGUINS, mixed_table
 

@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 import sqltree
-from sqltree.methods.crimcoord import crimcoord
 from sqltree.methods.quest.discriminant import Group, boundary, superclasses
-from sqltree.methods.significance import log_chi_square_tail, log_f_tail
+from sqltree.statistics.crimcoord import crimcoord
+from sqltree.statistics.significance import log_chi_square_tail, log_f_tail
 from tests.helpers import fit_tiny, mixed_table, reference_table, root_feature, rows_by_node, tiny
 
 PAPER = sqltree.Quest(guards=False)

@@ -5,21 +5,22 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from sqltree.data.roles import assign_roles
-from sqltree.data.schema import read_schema
 from sqltree.engines.duckdb import connect
 from sqltree.methods.quest.selection import Selection
 from sqltree.model.nodes import Grouping
-from sqltree.statistics.level import Level
-from sqltree.statistics.moves import Move, move_rows
+from sqltree.queries.nodes import Level
+from sqltree.schema.roles import assign_roles
+from sqltree.schema.schema import read_schema
+from sqltree.sources.opening import open_source
 from sqltree.statistics.preparation import prepare
-from sqltree.statistics.work_table import Layout
+from sqltree.training.moves import Move, move_rows
+from sqltree.training.table import Layout
 
 
 def winners(columns, n_runs, n_rows, guards=True):
     frame = pd.DataFrame({"run": np.repeat(np.arange(n_runs), n_rows)} | columns)
     with connect(None, frame) as engine:
-        source = engine.open(frame)
+        source = open_source(engine, frame)
         unset = dict.fromkeys(["features", "exclude", "ordinal", "weight", "count", "key"])
         roles = assign_roles(
             source, target="y", categorical=[c for c in frame if c.startswith(("k", "run"))], **unset

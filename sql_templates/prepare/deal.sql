@@ -1,6 +1,6 @@
 {# A copy of the rows for each tree, divided into those it grows on and those it is validated on.
 
-   Takes:   copies and dealing (see statistics/copies.py), and for each tree the range of draws that it holds out
+   Takes:   copies and dealing (see training/duplicates.py), and for each tree the range of draws that it holds out
    Returns: the working table, with equal rows merged and tree t's rows in slot t
 
    A merged row has `units`, each of which is held out whole. They must be divided at random, or a table

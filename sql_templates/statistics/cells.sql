@@ -1,6 +1,6 @@
 {# Sums by slot and by the code of each of several features in turn.
 
-   Takes:   scans (see statistics/scans.py), aggregates (name: expression), and the columns that they read
+   Takes:   scans (see queries/scans.py), aggregates (name: expression), and the columns that they read
             kind: an expression below n_kinds that parts each cell further, such as the class
    Returns: the key slot × width + offset + code, then any kind, then the aggregates
 

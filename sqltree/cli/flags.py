@@ -12,8 +12,8 @@ from typer import Argument, Option
 
 from sqltree.dialects.catalog import DIALECTS
 from sqltree.engines.engine import sql_log
-from sqltree.engines.files.options import File
 from sqltree.errors import SqlTreeError
+from sqltree.sources.files.options import File
 from sqltree.tree import Tree, load
 
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from sqltree import api, choices
+from sqltree import api
+from sqltree.builder import plan
 from sqltree.cli import flags
 from sqltree.cli.flags import flag
 from sqltree.cli.inspect import described
@@ -39,10 +40,8 @@ def fit(
     ordinal: Ordinal = None,
     task: Annotated[str | None, flag("classification or regression.")] = None,
     label: flags.Label = None,
-    method: Annotated[str | None, flag(f"{', '.join(choices.METHODS)}.")] = None,
-    prune: Annotated[
-        str, flag(f"{', '.join(choices.PRUNERS)} or none. Default: the method's own.")
-    ] = "default",
+    method: Annotated[str | None, flag(f"{', '.join(plan.METHODS)}.")] = None,
+    prune: Annotated[str, flag(f"{', '.join(plan.PRUNERS)} or none. Default: the method's own.")] = "default",
     missing: Annotated[str | None, flag("learn, surrogate, fractional, impute or drop.")] = None,
     weight: flags.Weight = None,
     count: flags.Count = None,
@@ -84,12 +83,12 @@ def fit(
     """Grow and prune a tree, and print it."""
     if output:
         check_destination(output)
-    grower = choices.configured(
-        "method", method, choices.METHODS, guards=guards, alpha=alpha, stop=stop, cut=cut,
+    grower = plan.configured(
+        "method", method, plan.METHODS, guards=guards, alpha=alpha, stop=stop, cut=cut,
         criterion=criterion, leaves=leaves, min_gap=min_gap, alpha_merge=alpha_merge, bonferroni=bonferroni,
     )  # fmt: skip
-    pruner = choices.configured(
-        "pruning method", prune, choices.PRUNERS, cp=cp, loss=loss, se=se, folds=folds, holdout=holdout,
+    pruner = plan.configured(
+        "pruning method", prune, plan.PRUNERS, cp=cp, loss=loss, se=se, folds=folds, holdout=holdout,
         table=table, m=m, confidence=confidence, raising=raising,
     )  # fmt: skip
     tree = api.fit(

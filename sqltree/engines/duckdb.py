@@ -16,12 +16,10 @@ import numpy as np
 from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
 from sqltree.dialects.names import quoted, scratch_name
-from sqltree.engines import duckdb_sources
+from sqltree.engines.catalog import resolved
 from sqltree.engines.duckdb_inputs import Inputs
-from sqltree.engines.engine import ANYTHING, Expected, Function, Source, logged
-from sqltree.engines.files.options import File
-from sqltree.engines.files.writing import write_file
-from sqltree.engines.frames import scannable
+from sqltree.engines.duckdb_types import typed_column
+from sqltree.engines.engine import Function, Source, logged
 from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError
 from sqltree.files import no_such_file
@@ -127,25 +125,16 @@ class DuckDB:
             self._drop_all()
             self._con.commit()
 
-    def open(self, source: object, expected: Expected = ANYTHING) -> Source:
-        if isinstance(source, str | os.PathLike | File):
-            return duckdb_sources.locate(self, source, expected)
-        known = {column.name.casefold() for column in expected.columns}
-        frame = scannable(source, lambda name: bool(expected.output) and name.casefold() not in known)
-        if frame.has_mixed_objects:
-            # By default DuckDB types such a column from 1,000 of its values, and rounds the others to fit.
-            self._set("pandas_analyze_sample", 2**62)
-        found = self.describe(self._cleanup.enter_context(self._registered(frame.rows)))
-        if frame.is_stream:
-            found = self.freeze(found, [])
-        return replace(found, categories=frame.categories, files=frame.files)
+    def open(self, source: object) -> Source:
+        """A relation or a frame."""
+        return self.describe(self._cleanup.enter_context(self._registered(source)))
 
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
-        return duckdb_sources.resolved(self.records("duckdb/catalog.sql"), parts)
+        return resolved(self.records("duckdb/catalog.sql"), parts)
 
     def locate_function(self, parts: Sequence[str]) -> Function | None:
         catalog = self.records("duckdb/functions.sql")
-        if not (name := duckdb_sources.resolved(catalog, parts)):
+        if not (name := resolved(catalog, parts)):
             return None
         parameters = next(entry[3] for entry in catalog if entry[:3] == name)
         return Function(
@@ -174,11 +163,11 @@ class DuckDB:
         types = dict(zip(relation.columns, relation.types, strict=True))
         return Source(
             sql,
-            {name: duckdb_sources.typed_column(name, type_) for name, type_ in types.items()},
+            {name: typed_column(name, type_) for name, type_ in types.items()},
             {name: str(type_) for name, type_ in types.items()},
         )
 
-    def freeze(self, source: Source, names: list[str]) -> Source:
+    def snapshot(self, source: Source, names: list[str]) -> Source:
         if source.scratch or source.is_stable:
             return source
         copy = self.scratch("source/columns.sql", source=source.sql, names=names)
@@ -208,9 +197,6 @@ class DuckDB:
             sql = self._logged("duckdb/page.sql", {"table": table, "start": start, "end": start + size})
             yield list(self._call(lambda sql: self._con.execute(sql).fetchnumpy(), sql).values())
         self.drop(table)
-
-    def export(self, query: str, path: str, format: str) -> int:
-        return write_file(self, query, path, format)
 
     def scratch(self, template: str, /, **context: Any) -> str:
         table = scratch_name()
@@ -258,9 +244,10 @@ class DuckDB:
         if not self._may_configure or bits == (self._dense_bits or self._default_dense_bits):
             return
         self._dense_bits = bits
-        self._set("perfect_ht_threshold", bits)
+        self.configure("perfect_ht_threshold", bits)
 
-    def _set(self, name: str, value: int) -> None:
+    def configure(self, name: str, value: int) -> None:
+        """Change a setting until the engine closes."""
         setting = partial(self.execute, "duckdb/set.sql", name=name)
         if name not in self._changed_settings:
             self._changed_settings.add(name)

@@ -7,8 +7,8 @@ from typing import Any
 import duckdb
 
 from sqltree.dialects.names import name_parts
+from sqltree.engines.catalog import named
 from sqltree.engines.engine import Engine
-from sqltree.engines.sources import named
 
 
 class Inputs:

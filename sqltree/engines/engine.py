@@ -32,7 +32,7 @@ class Source:
     is_stable: bool = False  # a table that the transaction holds still
     is_lasting: bool = False  # a table or view of the database
     notices: tuple[str, ...] = ()  # on how a file was read
-    doubts: dict[str, "Doubt"] = field(default_factory=dict)  # by column of a file
+    warnings: dict[str, "ParseWarning"] = field(default_factory=dict)  # by column of a file
     # The columns that a frame declares to be categories, each with its order if it has one.
     categories: dict[str, Sequence[object]] = field(default_factory=dict)
     # By column of a file that is to be scored: the one in `sql` that holds its cells as they were saved.
@@ -41,19 +41,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Expected:
-    """How to read a file: these columns as they are here, where they can be."""
-
-    columns: Sequence[Column] = ()
-    # To pass every row and value on to an output that holds only "text", or that is "typed".
-    output: Literal["text", "typed"] | None = None
-
-
-ANYTHING = Expected()
-
-
-@dataclass(frozen=True)
-class Doubt:
+class ParseWarning:
     """Why a column of a file may not be what it was read as."""
 
     message: str
@@ -75,8 +63,11 @@ class Engine(Protocol):
 
     dialect: Dialect
 
-    def open(self, source: object, expected: Expected = ANYTHING) -> Source:
-        """Find the source and type its columns."""
+    def open(self, source: object) -> Source:
+        """Something that only this engine can read. Callers use `sources.opening.open_source`."""
+
+    def describe(self, sql: str) -> Source:
+        """The types of the columns of whatever may follow FROM."""
 
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
         """The full name of the table or view that a query would take this name for, if there is one."""
@@ -98,7 +89,7 @@ class Engine(Protocol):
     def guarded(self, callback: Report) -> Report:
         """A user's function that may run on this connection, with nothing that it writes lost in silence."""
 
-    def freeze(self, source: Source, names: list[str]) -> Source:
+    def snapshot(self, source: Source, names: list[str]) -> Source:
         """The named columns, copied if the source could change or is slow to read again."""
 
     def execute(self, template: str, /, **context: Any) -> None: ...
@@ -114,9 +105,6 @@ class Engine(Protocol):
 
     def batches(self, size: int, template: str, /, **context: Any) -> Iterator[list[Any]]:
         """A result of any length and types, by column, up to so many rows at a time."""
-
-    def export(self, query: str, path: str, format: str) -> int:
-        """Write a query's rows to a CSV or Parquet file, and return how many there were."""
 
     def scratch(self, template: str, /, **context: Any) -> str:
         """Store a query's rows and return the table's name."""

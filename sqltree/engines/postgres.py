@@ -12,9 +12,9 @@ import numpy as np
 from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
 from sqltree.dialects.names import quoted, scratch_name
-from sqltree.engines.engine import ANYTHING, Expected, Function, Source, logged
+from sqltree.engines.catalog import find_table, is_query, no_such_table
+from sqltree.engines.engine import Function, Source, logged
 from sqltree.engines.server import Server, importing, not_in_database, without_secrets
-from sqltree.engines.sources import find_table, is_query, no_such_table
 from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column, Kind
@@ -88,7 +88,7 @@ class Postgres(Server):
         if tunes:
             self.execute("postgres/settings.sql")
 
-    def open(self, source: object, expected: Expected = ANYTHING) -> Source:
+    def open(self, source: object) -> Source:
         if not isinstance(source, str):
             raise not_in_database(source, "PostgreSQL")
         catalog = self.records("postgres/catalog.sql")
@@ -169,7 +169,7 @@ class Postgres(Server):
 
         return report
 
-    def freeze(self, source: Source, names: list[str]) -> Source:
+    def snapshot(self, source: Source, names: list[str]) -> Source:
         if source.is_stable or not names:
             return source
         if self._may_store:
@@ -255,7 +255,7 @@ class Postgres(Server):
         self._cursor.execute(logged(sql), prepare=False)
         return list(self._cursor.fetchall()) if self._cursor.description else []
 
-    def _dump(self, source: Source, path: Path) -> None:
+    def dump(self, source: Source, path: Path) -> None:
         query = self.dialect.render("source/columns.sql", source=source.sql, names=[])
         with (
             self._cursor.copy(logged(self.dialect.render("postgres/copy_out.sql", query=query))) as rows,

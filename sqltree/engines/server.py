@@ -1,7 +1,6 @@
 """What the engines that run in another process share."""
 
 import re
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +10,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from sqltree.dialects.dialect import Dialect
-from sqltree.engines import duckdb
 from sqltree.engines.engine import Source
-from sqltree.engines.files.exact_types import decimal_types, holding_types
 from sqltree.errors import SqlTreeError
-from sqltree.model.columns import Kind
 
 _SECRETS = re.compile(r"://[^:/@]*:(.+)@|(?:password|token)=([^&;]+)", re.IGNORECASE)
 
@@ -32,7 +28,7 @@ class Server(ABC):
     def _fetch(self, sql: str) -> list[Sequence[Any]]: ...
 
     @abstractmethod
-    def _dump(self, source: Source, path: Path) -> None:
+    def dump(self, source: Source, path: Path) -> None:
         """As CSV without a header, in which an empty text is quoted."""
 
     def execute(self, template: str, /, **context: Any) -> None:
@@ -41,21 +37,6 @@ class Server(ABC):
     def records(self, template: str, /, **context: Any) -> list[tuple[Any, ...]]:
         rows = self._fetch(self.dialect.render(template, **context))
         return [tuple(_number(v) if isinstance(v, Decimal) else v for v in row) for row in rows]
-
-    def export(self, query: str, path: str, format: str) -> int:
-        """The rows pass through a temporary CSV file to DuckDB, which writes every format."""
-        source = self.describe(self._subquery(query))
-        with tempfile.TemporaryDirectory(prefix="sqltree-") as folder, duckdb.connect(None) as writer:
-            self._dump(source, dump := Path(folder, "rows.csv"))
-            names = list(source.columns)
-            texts = writer.dialect.render("files/dump.sql", path=str(dump), names=names)
-            types = {name: type_ for name in names if (type_ := _local_type(source, name))}
-            decimals = [name for name in names if source.type_names[name] == "numeric"]
-            if format != "csv":
-                types = decimal_types(writer, texts, decimals) | types
-            types = holding_types(writer, texts, types)
-            typed = writer.dialect.render("files/cast.sql", source=texts, names=names, types=types)
-            return writer.export(typed, path, format)
 
     def files_read(self, source: Source) -> Sequence[str]:
         return source.files
@@ -93,18 +74,6 @@ def not_in_database(source: object, engine: str) -> SqlTreeError:
     return SqlTreeError(
         f"On {engine} the source is a table's name or a SELECT, not a {type(source).__name__}. "
         "To read a file or a frame, leave con and --db out."
-    )
-
-
-def _local_type(source: Source, name: str) -> str | None:
-    """DuckDB's type for a column. None where it has none, or where a NUMERIC does not say its scale."""
-    column, declared = source.columns[name], source.type_names[name]
-    if not column or column.kind in (Kind.TEXT, Kind.DURATION):
-        return None
-    if column.kind is Kind.FLOAT:
-        return {"numeric": None, "float4": "FLOAT"}.get(declared, "DOUBLE")
-    return {Kind.INTEGER: "BIGINT", Kind.DECIMAL: f"DECIMAL(38, {column.scale})"}.get(
-        column.kind, column.kind.upper()
     )
 
 

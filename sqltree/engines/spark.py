@@ -14,9 +14,9 @@ import numpy as np
 from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
 from sqltree.dialects.names import name_parts, quoted, relation, scratch_name
-from sqltree.engines.engine import ANYTHING, Expected, Function, Source, logged, sql_log
+from sqltree.engines.catalog import is_query
+from sqltree.engines.engine import Function, Source, logged, sql_log
 from sqltree.engines.server import Server, importing, not_in_database, without_secrets
-from sqltree.engines.sources import is_query
 from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.model.columns import Column, Kind
@@ -94,7 +94,7 @@ class Spark(Server):
         for name, value in _SETTINGS.items():
             self._set(name, value)
 
-    def open(self, source: object, expected: Expected = ANYTHING) -> Source:
+    def open(self, source: object) -> Source:
         if isinstance(source, DataFrame):
             return self.describe(self._view(source, 0, set()))
         if not isinstance(source, str):
@@ -153,7 +153,7 @@ class Spark(Server):
     def guarded(self, callback: Report) -> Report:
         return callback  # nothing is rolled back
 
-    def freeze(self, source: Source, names: list[str]) -> Source:
+    def snapshot(self, source: Source, names: list[str]) -> Source:
         copy, n_rows = self._store(
             self._frame(self.dialect.render("source/columns.sql", source=source.sql, names=names))
         )
@@ -252,7 +252,7 @@ class Spark(Server):
     def _fetch(self, sql: str) -> list[Sequence[Any]]:
         return list(self._frame(sql).collect())
 
-    def _dump(self, source: Source, path: Path) -> None:
+    def dump(self, source: Source, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:
             query = self.dialect.render("spark/readable.sql", source=source)
             for row in self._frame(query).toLocalIterator():

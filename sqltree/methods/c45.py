@@ -11,16 +11,16 @@ import numpy as np
 
 from sqltree.arrays import Bools, Floats, Ints, first_best, ratio, reaches
 from sqltree.errors import check_number
-from sqltree.methods.binary import cut_choice
-from sqltree.methods.bounds import inner_bounds
-from sqltree.methods.criteria import ENTROPY
-from sqltree.methods.edges import Edges, Scorer
-from sqltree.methods.exact import CutSearch
 from sqltree.methods.method import Choice, Search, Traits
-from sqltree.methods.multiway import branching_gains, multiway_choice
-from sqltree.methods.sparse import unconvincing
-from sqltree.statistics.level import Level
-from sqltree.statistics.work_table import SEARCH_BINS, Layout
+from sqltree.queries.nodes import Level
+from sqltree.splitting.binary import cut_choice
+from sqltree.splitting.bounds import inner_bounds
+from sqltree.splitting.candidates import Edges, Scorer
+from sqltree.splitting.exact import CutSearch
+from sqltree.splitting.many_categories import unconvincing
+from sqltree.splitting.multiway import branching_gains, multiway_choice
+from sqltree.targets.criteria import ENTROPY
+from sqltree.training.table import SEARCH_BINS, Layout
 
 _ALLOWANCE = 1e-3  # below the average gain
 _NEGLIGIBLE = 1e-6  # as in Weka

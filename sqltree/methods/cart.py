@@ -7,14 +7,14 @@ import numpy as np
 
 from sqltree.arrays import Floats, first_best
 from sqltree.errors import SqlTreeError, check_choice
-from sqltree.methods.binary import BinarySplits
-from sqltree.methods.criteria import ENTROPY, GINI, SQUARED_ERROR, TWOING
-from sqltree.methods.edges import Edges, Scorer
 from sqltree.methods.method import Choice, Search, Traits
-from sqltree.methods.sparse import MOST_UNPENALISED_CATEGORIES, unconvincing
-from sqltree.methods.subsets import best_subsets
-from sqltree.statistics.level import Level
-from sqltree.statistics.work_table import SEARCH_BINS, Layout
+from sqltree.queries.nodes import Level
+from sqltree.splitting.binary import BinarySplits
+from sqltree.splitting.candidates import Edges, Scorer
+from sqltree.splitting.many_categories import MOST_UNPENALISED_CATEGORIES, unconvincing
+from sqltree.splitting.subsets import best_subsets
+from sqltree.targets.criteria import ENTROPY, GINI, SQUARED_ERROR, TWOING
+from sqltree.training.table import SEARCH_BINS, Layout
 
 _CRITERIA = {"gini": GINI, "entropy": ENTROPY, "twoing": TWOING, "squared_error": SQUARED_ERROR}
 _LEAST_GAIN = 1e-10  # of the node's impurity

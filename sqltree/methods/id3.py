@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from sqltree.arrays import Bools, Floats, Ints, first_best, reaches
-from sqltree.methods.criteria import ENTROPY
-from sqltree.methods.edges import Scorer
 from sqltree.methods.method import Choice, Search, Traits
-from sqltree.methods.multiway import QUANTILE_BINS, branching_gains, multiway_choice
-from sqltree.methods.sparse import unconvincing
+from sqltree.queries.nodes import Level
+from sqltree.splitting.candidates import Scorer
+from sqltree.splitting.many_categories import unconvincing
+from sqltree.splitting.multiway import QUANTILE_BINS, branching_gains, multiway_choice
 from sqltree.statistics.histogram import Histogram
-from sqltree.statistics.level import Level
-from sqltree.statistics.work_table import Layout
+from sqltree.targets.criteria import ENTROPY
+from sqltree.training.table import Layout
 
 _LEAST_GAIN = 1e-10  # in bits a row
 

@@ -8,8 +8,8 @@ import numpy as np
 from sqltree.arrays import Floats
 from sqltree.model.model import Policy
 from sqltree.model.nodes import Split, Test
-from sqltree.statistics.level import Level
-from sqltree.statistics.work_table import Layout
+from sqltree.queries.nodes import Level
+from sqltree.training.table import Layout
 
 
 @dataclass(frozen=True)

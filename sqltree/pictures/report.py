@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from sqltree.evaluation import metrics
+from sqltree.evaluation.evaluation import Evaluation
+from sqltree.evaluation.text import Table, evaluation_tables, gains_table
 from sqltree.export import segments, sql, wording
 from sqltree.export.cases import Cases
-from sqltree.export.evaluation_text import Table, evaluation_tables, gains_table
 from sqltree.export.rules import leaf_rules
 from sqltree.export.text import subtitle
 from sqltree.export.views import class_names, node_views, summary
@@ -15,8 +17,6 @@ from sqltree.model.segments import explained
 from sqltree.model.tasks import Classification, Clustering
 from sqltree.pictures import charts
 from sqltree.pictures.markup import bars, template
-from sqltree.scoring import metrics
-from sqltree.scoring.evaluation import Evaluation
 
 _LEAVES_UNFOLDED = 10
 _FEATURES_SHOWN = 25

@@ -12,9 +12,9 @@ from sqltree.errors import SqlTreeError, check_choice, check_number
 from sqltree.model.model import Pruning, PruningStep
 from sqltree.model.nodes import Nodes, parents
 from sqltree.model.tasks import Regression, Supervised
-from sqltree.pruning.grown import Grove, Grown, Prospects, Pruner
 from sqltree.pruning.losses import LOSSES, chosen_loss, held_out_loss, training_loss
-from sqltree.statistics.validation import MOST_ROWS_TO_CROSS_VALIDATE, Validation
+from sqltree.pruning.pruner import Grove, Grown, Prospects, Pruner
+from sqltree.training.folds import MOST_ROWS_TO_CROSS_VALIDATE, Validation
 
 _LUCK = 4  # what a tree may gain by chance, in mean losses of one row
 

@@ -16,7 +16,7 @@ import numpy as np
 from sqltree.arrays import TIE
 from sqltree.errors import check_number
 from sqltree.model.model import Pruning
-from sqltree.pruning.grown import Grove, Grown, Pruner
+from sqltree.pruning.pruner import Grove, Grown, Pruner
 from sqltree.statistics.recount import Branch
 
 _ALLOWANCE = 0.1 + 1e-6  # errors that a smaller tree may add

@@ -6,7 +6,7 @@ from sqltree.arrays import Floats, ratio
 from sqltree.errors import SqlTreeError
 from sqltree.model.nodes import Node, Nodes
 from sqltree.model.tasks import Classification, Regression, Supervised
-from sqltree.pruning.grown import Grown
+from sqltree.pruning.pruner import Grown
 
 LOSSES = ("brier", "error", "log")
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from sqltree.errors import SqlTreeError, check_number
 from sqltree.model.model import Pruning
-from sqltree.pruning.grown import Grove, Grown, Pruner, bottom_up
 from sqltree.pruning.losses import held_out_loss
-from sqltree.statistics.validation import Validation
+from sqltree.pruning.pruner import Grove, Grown, Pruner, bottom_up
+from sqltree.training.folds import Validation
 
 
 @dataclass(frozen=True, kw_only=True)

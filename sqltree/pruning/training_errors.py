@@ -9,7 +9,7 @@ from sqltree.arrays import Floats, ratio, reaches
 from sqltree.errors import check_number
 from sqltree.model.model import Pruning
 from sqltree.model.nodes import Nodes, pooled_upwards
-from sqltree.pruning.grown import Grove, Grown, Pruner, bottom_up
+from sqltree.pruning.pruner import Grove, Grown, Pruner, bottom_up
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""A request becomes a query, and its result arrays."""
+"""What a method may ask about the rows, the form of the answers, and tests of significance."""

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from sqltree.arrays import Floats, Ints, midway
-from sqltree.data.fields import Field
+from sqltree.schema.fields import Field
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sqltree.arrays import Array, Bools, Floats, Ints, gathered, lowest_tie
-from sqltree.statistics.tally import distinct
+from sqltree.queries.cache import distinct
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sqltree.data.schema import Schema
 from sqltree.engines.engine import Engine
+from sqltree.queries.nodes import Level, Memory
+from sqltree.schema.schema import Schema
 from sqltree.statistics.bins import even_bins
-from sqltree.statistics.level import Level, Memory
-from sqltree.statistics.survey import choose_bins, is_evenly_loaded, likely_even
-from sqltree.statistics.work_table import Layout, WorkTable
+from sqltree.training.quantiles import choose_bins, is_evenly_loaded, likely_even
+from sqltree.training.table import Layout, WorkTable
 
 _ROWS_WORTH_CARE = 20_000
 

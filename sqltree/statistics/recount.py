@@ -9,8 +9,8 @@ from msgspec import structs
 
 from sqltree.model.model import Policy
 from sqltree.model.nodes import Grouping, Node, Nodes
-from sqltree.statistics.routing import Fork, follow_splits, leaves_rows_waiting, place_waiting
-from sqltree.statistics.work_table import WorkTable
+from sqltree.training.routing import Fork, follow_splits, leaves_rows_waiting, place_waiting
+from sqltree.training.table import WorkTable
 
 _MOST_BRANCHES_TO_ADD = 1_000
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import sqltree
-from sqltree.scoring.made_up import made_up_rows
+from sqltree.evaluation.boundary_rows import boundary_rows
 from tests.generated import NAMES, SETTINGS, VALUES_BY_TYPE, create_tables, fit_generated
 from tests.helpers import chain_table
 from tests.servers import databases
@@ -62,7 +62,7 @@ def test_awkward_values(engine, seed):
 
 
 def with_edges(tree):
-    rows = pd.DataFrame(made_up_rows(tree.model)).rename(columns=dict(enumerate(tree.features)))
+    rows = pd.DataFrame(boundary_rows(tree.model)).rename(columns=dict(enumerate(tree.features)))
     columns = {name: pa.array(rows[name].tolist(), from_pandas=rows[name].dtype != float) for name in rows}
     return pa.table({"row_number": range(len(rows))} | columns)
 

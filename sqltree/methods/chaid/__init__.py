@@ -10,15 +10,15 @@ import numpy as np
 from sqltree.arrays import Floats, Ints, first_best
 from sqltree.errors import check_number
 from sqltree.methods.chaid.merging import merge_categories, significance
-from sqltree.methods.criteria import GINI, SQUARED_ERROR
-from sqltree.methods.edges import Scorer
 from sqltree.methods.method import Choice, Search, Traits
-from sqltree.methods.multiway import QUANTILE_BINS, branching_gains, multiway_choice
-from sqltree.methods.significance import Tests
-from sqltree.methods.sparse import unconvincing
+from sqltree.queries.nodes import Level
+from sqltree.splitting.candidates import Scorer
+from sqltree.splitting.many_categories import unconvincing
+from sqltree.splitting.multiway import QUANTILE_BINS, branching_gains, multiway_choice
 from sqltree.statistics.histogram import Histogram
-from sqltree.statistics.level import Level
-from sqltree.statistics.work_table import Layout
+from sqltree.statistics.significance import Tests
+from sqltree.targets.criteria import GINI, SQUARED_ERROR
+from sqltree.training.table import Layout
 
 
 @dataclass(frozen=True, kw_only=True)

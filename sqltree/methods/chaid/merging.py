@@ -7,9 +7,9 @@ import numpy as np
 
 from sqltree.arrays import TIE, Bools, Floats, Ints, batched, first_best, ratio, reaches
 from sqltree.methods.method import Search
-from sqltree.methods.significance import Tests, chi_square, f_test, log_chi_square_tail, mean_differences
-from sqltree.methods.subsets import category_scores
+from sqltree.splitting.subsets import category_scores
 from sqltree.statistics.histogram import Histogram
+from sqltree.statistics.significance import Tests, chi_square, f_test, log_chi_square_tail, mean_differences
 
 _MOST_CATEGORIES = 64  # merging takes time cubic in this
 _PAIRS_AT_ONCE = 1_000_000

@@ -19,11 +19,11 @@ from sqltree.methods.clustering.candidates import (
     as_split,
     shortlist,
 )
-from sqltree.methods.clustering.judge import Judge
-from sqltree.methods.edges import heaviest
+from sqltree.methods.clustering.dispersion import Judge
 from sqltree.methods.method import Choice, Search, Traits
-from sqltree.statistics.level import Level
-from sqltree.statistics.work_table import Layout
+from sqltree.queries.nodes import Level
+from sqltree.splitting.candidates import heaviest
+from sqltree.training.table import Layout
 
 _BINS = 64
 # Measuring a candidate visits each row of its node once for each target.

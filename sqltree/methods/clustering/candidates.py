@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import TIE, Floats, Ints
-from sqltree.methods.edges import grouping
-from sqltree.methods.subsets import subset_masks
 from sqltree.model.nodes import Cut, Split
-from sqltree.statistics.level import Level
-from sqltree.statistics.targets import Order
+from sqltree.queries.clustering import Order
+from sqltree.queries.nodes import Level
+from sqltree.splitting.candidates import grouping
+from sqltree.splitting.subsets import subset_masks
 
 FEWEST_MEASURED = 3
 _MOST_CATEGORIES_TO_ENUMERATE = 10

@@ -7,8 +7,8 @@ from sqltree.errors import SqlTreeError, check_choice, check_number
 from sqltree.methods.method import Choice, Search, Traits
 from sqltree.methods.quest.cuts import Cutter
 from sqltree.methods.quest.selection import Selection
-from sqltree.statistics.level import Level
-from sqltree.statistics.work_table import Layout
+from sqltree.queries.nodes import Level
+from sqltree.training.table import Layout
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import TIE, Bools, Floats, Ints, gathered, ratio, reaches
-from sqltree.methods.crimcoord import crimcoord
-from sqltree.methods.criteria import GINI
-from sqltree.methods.edges import Edges, Scorer
-from sqltree.methods.exact import CutSearch
 from sqltree.methods.method import Choice, Search
 from sqltree.methods.quest.discriminant import Boundary, Group, boundary, pooled, superclasses
 from sqltree.methods.quest.selection import Candidate, Selection
+from sqltree.queries.nodes import Level
+from sqltree.splitting.candidates import Edges, Scorer
+from sqltree.splitting.exact import CutSearch
+from sqltree.statistics.crimcoord import crimcoord
 from sqltree.statistics.histogram import Histogram
-from sqltree.statistics.level import Level
+from sqltree.targets.criteria import GINI
 
 # The guard against skew: QDA's cut stands unless an edge of the histogram is clearly better.
 _GOOD_ENOUGH = 0.9

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import Floats, Ints, first_best
-from sqltree.methods.significance import Tests, anova, chi_square
-from sqltree.methods.sparse import guard_large_tables
 from sqltree.model.nodes import Test
+from sqltree.queries.nodes import Level
+from sqltree.splitting.many_categories import guard_large_tables
 from sqltree.statistics.histogram import Histogram
-from sqltree.statistics.level import Level
+from sqltree.statistics.significance import Tests, anova, chi_square
 
 _TIE = 1e-7  # moments are good to about nine digits
 

@@ -1,0 +1,152 @@
+"""Methods and pruning methods by name, and which of them go together."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar, cast, get_args
+
+from sqltree.errors import SqlTreeError, check_choice, check_number, listing
+from sqltree.methods.c45 import C45
+from sqltree.methods.cart import Cart
+from sqltree.methods.chaid import Chaid
+from sqltree.methods.id3 import Id3
+from sqltree.methods.method import Method, Traits
+from sqltree.methods.quest import Quest
+from sqltree.model.model import Policy
+from sqltree.pruning.cost_complexity import CostComplexity
+from sqltree.pruning.error_based import ErrorBased
+from sqltree.pruning.pruner import Pruner
+from sqltree.pruning.reduced_error import ReducedError
+from sqltree.pruning.training_errors import MinimumError, Pessimistic
+
+T = TypeVar("T")
+
+MAX_BINS = 10_000
+METHODS: dict[str, type[Method]] = {"quest": Quest, "cart": Cart, "c45": C45, "id3": Id3, "chaid": Chaid}
+PRUNERS: dict[str, type[Pruner]] = {
+    "ccp": CostComplexity,
+    "rep": ReducedError,
+    "pep": Pessimistic,
+    "mep": MinimumError,
+    "ebp": ErrorBased,
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: Method
+    pruner: Pruner | None
+    missing: Policy
+    prunes_equations: bool  # linear leaves bring their own pruning
+
+    @property
+    def has_equations(self) -> bool:
+        return isinstance(self.method, Cart) and self.method.leaves == "linear"
+
+
+@dataclass(frozen=True)
+class Request:
+    """The user's choices. Their defaults, and whether they go together, depend on the task."""
+
+    method: Method | None
+    pruner: Pruner | None
+    default_pruner: bool
+    missing: Policy | None
+    has_stakes: bool  # priors or costs
+    max_bins: int | None
+
+    @classmethod
+    def of(
+        cls, method: object, prune: object, missing: object, has_stakes: bool, max_bins: int | None
+    ) -> "Request":
+        if missing is not None:
+            check_choice("missing-value policy", missing, get_args(Policy))
+        check_number("max_bins", max_bins, 2, MAX_BINS, whole=True)
+        is_named = prune not in (None, "none", "default")
+        return cls(
+            None if method is None else _instance("method", method, METHODS),
+            _instance("pruning method", prune, PRUNERS) if is_named else None,
+            prune == "default",
+            cast(Policy | None, missing),
+            has_stakes,
+            max_bins,
+        )
+
+    def implied_task(self) -> str | None:
+        """A criterion or linear leaves may say that whole numbers are a quantity."""
+        return "regression" if isinstance(self.method, Cart) and self.method.is_for_quantities else None
+
+    @property
+    def needs_classes(self) -> bool:
+        """Whether these choices would be refused for a quantity."""
+        if isinstance(self.method, Cart) and self.method.criterion and not self.method.is_for_quantities:
+            return True
+        if self.method and "regression" not in self.method.traits.tasks:
+            return True
+        return self.has_stakes or bool(self.pruner and self.pruner.counts_errors)
+
+    def plan(self, task: str) -> Plan:
+        method = self.method or (Quest() if task == "classification" and not self.max_bins else Cart())
+        traits = method.traits
+        if task not in traits.tasks:
+            raise SqlTreeError(
+                f"{traits.name} predicts classes, and the target is a quantity. Use "
+                f"{_methods_that(lambda t: task in t.tasks)}, or pass task='classification'."
+            )
+        if isinstance(method, Cart):
+            method.check_task(task)
+        missing = self.missing or traits.policies[0]
+        if missing not in traits.policies:
+            raise SqlTreeError(
+                f"{traits.name} takes {listing(traits.policies)} for missing. For {missing!r}, use "
+                f"{_methods_that(lambda t: missing in t.policies)}."
+            )
+        plan = Plan(method, self.pruner, missing, False)
+        if self.default_pruner and plan.has_equations:
+            plan = replace(plan, prunes_equations=True)
+        elif self.default_pruner and traits.pruner:
+            plan = replace(plan, pruner=PRUNERS[traits.pruner]())
+        if self.has_stakes and task != "classification":
+            raise SqlTreeError("Priors and costs are for classes, and the target is a quantity.")
+        if self.has_stakes and not traits.takes_stakes:
+            raise SqlTreeError(
+                f"{traits.name} takes no priors or costs; {_methods_that(lambda t: t.takes_stakes)} does."
+            )
+        if plan.pruner and plan.pruner.counts_errors and (self.has_stakes or task != "classification"):
+            what = "priors or costs" if self.has_stakes else "a quantity"
+            raise SqlTreeError(
+                f"{type(plan.pruner).__name__} pruning counts plain errors, so it is not defined for {what}. "
+                "Use prune='ccp' or 'rep'."
+            )
+        return plan
+
+
+def configured(
+    what: str, name: str | None, known: Mapping[str, type[T]], **options: object
+) -> T | str | None:
+    """The named method with the options that are not None. Unnamed, it is the first that takes them."""
+    given = {option: value for option, value in options.items() if value is not None}
+    if not given:
+        return name
+    takes = {key: {field.name for field in fields(cast(Any, kind))} for key, kind in known.items()}
+    if name in (None, "default"):
+        name = next((key for key in known if given.keys() <= takes[key]), next(iter(known)))
+    kind = None if name == "none" else type(_instance(what, name, known))
+    for option in given:
+        owners = [key for key in known if option in takes[key]]
+        if kind not in [known[key] for key in owners]:
+            raise SqlTreeError(
+                f"--{option.replace('_', '-')} is an option of {listing(owners)}, not of {name!r}."
+            )
+    return kind(**given) if kind else None
+
+
+def _methods_that(can: Callable[[Traits], bool]) -> str:
+    return "method " + " or ".join(repr(name) for name, kind in METHODS.items() if can(kind.traits))
+
+
+def _instance(what: str, given: object, known: Mapping[str, type[T]]) -> T:
+    if isinstance(given, tuple(known.values())):
+        return cast(T, given)
+    name = given.lower().replace(".", "") if isinstance(given, str) else given
+    check_choice(what, name, known)
+    return known[str(name)]()

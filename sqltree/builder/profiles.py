@@ -1,0 +1,89 @@
+"""Each column's mean or categories in each segment of a clustering."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from sqltree.arrays import Floats, batched, power_of_two, ratio
+from sqltree.errors import SqlTreeError
+from sqltree.export import sql
+from sqltree.model.columns import Column, Kind
+from sqltree.model.tasks import Summary
+from sqltree.schema.fields import Field
+from sqltree.schema.profile import COLUMNS_PER_QUERY, Rows
+from sqltree.schema.scoring_input import ScoringInput
+
+Profiles = tuple[tuple[Summary, ...], ...]  # of all rows, then of each segment; by column
+
+
+def measure_profiles(
+    scored: ScoringInput, rows: Rows, columns: Sequence[Column], ranges: Sequence[tuple[float, float]]
+) -> tuple[Floats, Profiles]:
+    """The weight and the profile of all rows and of each segment.
+
+    `ranges` has for each column a usual stored value and a size, which keep the squares precise.
+    """
+    context = {"rows": rows, "segment": sql.leaf(scored.cases)}
+    weights = np.zeros(len(scored.trained.leaves) + 1)
+    summaries: dict[int, list[Summary]] = {}
+    ordered = [i for i, column in enumerate(columns) if not column.levels]
+    for batch in batched(ordered, COLUMNS_PER_QUERY) or [[]]:
+        # The source may have another type, and so other ticks, than training had.
+        own = [scored.own(columns[i]) for i in batch]
+        per_tick = [
+            _ticks_per_unit(column) / _ticks_per_unit(columns[i])
+            for i, column in zip(batch, own, strict=True)
+        ]
+        units = [power_of_two(ranges[i][1]) for i in batch]
+        measured = [
+            (c, ranges[i][0] * k, unit * k) for i, c, k, unit in zip(batch, own, per_tick, units, strict=True)
+        ]
+        segment, *found = scored.engine.arrays("scoring/profile_means.sql", columns=measured, **context)
+        if not len(segment):
+            raise SqlTreeError("The source has no rows.")
+        weights, *sums = _with_total(segment, np.nan_to_num(np.array(found, dtype=float)), len(weights))
+        for i, unit, (known, total, squares) in zip(batch, units, batched(sums, 3), strict=True):
+            shift = ratio(total, known)
+            deviation = np.sqrt(np.maximum(ratio(squares, known) - shift**2, 0)) * unit
+            means = (ranges[i][0] / unit + shift) * unit
+            summaries[i] = list(map(Summary, known.tolist(), means.tolist(), deviation.tolist()))
+    nominal = [i for i, column in enumerate(columns) if column.levels]
+    for batch in batched(nominal, scored.engine.dialect.fragments.features_per_scan):
+        fields = [_coded(scored, columns[i]) for i in batch]
+        offsets = np.cumsum([0, *(len(columns[i].levels) + 2 for i in batch)]).tolist()
+        segment, cell, weight = scored.engine.arrays(
+            "scoring/profile_counts.sql", fields=fields, offsets=offsets, **context
+        )
+        counts = np.zeros((len(weights), offsets[-1]))
+        counts[segment, cell] = weight
+        counts[0] = counts.sum(axis=0)
+        for i, start, end in zip(batch, offsets, offsets[1:], strict=False):
+            summaries[i] = [
+                Summary(sum(row), counts=tuple(row[:-1])) for row in counts[:, start : end - 1].tolist()
+            ]
+    return weights, tuple(tuple(summaries[i][k] for i in range(len(columns))) for k in range(len(weights)))
+
+
+def _with_total(segment: Floats, sums: Floats, size: int) -> Floats:
+    table = np.zeros((len(sums), size))
+    table[:, segment.astype(int)] = sums
+    table[:, 0] = table.sum(axis=1)
+    return table
+
+
+def _ticks_per_unit(column: Column) -> float:
+    return 1 / 86_400 if column.kind is Kind.DATE else float(10**column.scale)
+
+
+def _coded(scored: ScoringInput, column: Column) -> Field:
+    own = scored.own(column)
+    per_tick = _ticks_per_unit(own) / _ticks_per_unit(column)
+    is_same = (own.kind, own.scale) == (column.kind, column.scale)
+    levels = column.levels if is_same else tuple(float(level) * per_tick for level in column.levels)
+    return Field(
+        replace(own, levels=levels, padding=column.padding),
+        "nominal",
+        True,
+        labels=tuple(map(str, levels)) if own.kind is Kind.TEXT else (),
+    )

@@ -1,0 +1,80 @@
+"""How a table's rows fall among a tree's leaves, and what their targets are there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sqltree.arrays import Floats, Ints, batched
+from sqltree.errors import SqlTreeError
+from sqltree.export import sql
+from sqltree.model.predict import likeliest
+from sqltree.model.tasks import Classification, Regression
+from sqltree.schema.profile import Rows
+from sqltree.schema.roles import as_quantity
+from sqltree.schema.scoring_input import ScoringInput
+
+_PORTIONS_PER_QUERY = 200
+
+
+@dataclass(frozen=True)
+class ClassOutcomes:
+    """Groups of rows that share their class and their probabilities.
+
+    A class that training never met has the position after the last, and a missing one has -1.
+    """
+
+    actual: Ints
+    weight: Floats
+    probabilities: Floats  # (n_groups, n_classes)
+    predicted: Ints
+    by_node: Floats  # (n_nodes, n_classes + 2), in the leaves; blended rows are shared out
+
+
+def class_outcomes(scored: ScoringInput, task: Classification, rows: Rows) -> ClassOutcomes:
+    engine, cases, nodes = scored.engine, scored.cases, scored.trained.nodes
+    by_leaf = task.probabilities(nodes)
+    context = {
+        "rows": rows,
+        "node": sql.node_place(cases),
+        "class": scored.level_position(task.target) if scored.has(task.target) else "-1",
+    }
+    blends = [cases.blend(shares) for shares in by_leaf.T] if cases.blends and len(nodes) > 1 else []
+    place, actual, weight, *blended = engine.arrays("scoring/classes.sql", blends=blends, **context)
+    _check_any(weight)
+    actual, is_whole = actual.astype(np.int64), place > 0
+    probabilities, predicted = by_leaf[place - 1], task.predictions(nodes)[place - 1]
+    by_node = np.zeros((len(nodes), task.n_classes + 2))
+    np.add.at(by_node, (place[is_whole] - 1, actual[is_whole]), weight[is_whole])
+    if not is_whole.all():
+        probabilities[~is_whole] = np.array(blended, dtype=float).T[~is_whole]
+        predicted[~is_whole] = likeliest(probabilities[~is_whole])
+        for batch in batched(list(cases.portions().items()), _PORTIONS_PER_QUERY):
+            leaves, portions = zip(*batch, strict=True)
+            classes, *weights = engine.arrays("scoring/portions.sql", portions=portions, **context)
+            by_node[np.ix_(leaves, classes)] += weights
+    return ClassOutcomes(actual, weight, probabilities, predicted, by_node)
+
+
+def quantity_outcomes(scored: ScoringInput, task: Regression, rows: Rows) -> Floats:
+    """(n_nodes, 6): in the leaves, the sums of scoring/errors.sql in the task's unit."""
+    cases, nodes = scored.cases, scored.trained.nodes
+    db, means = cases.dialect.fragments, [cases.dialect.double(node.mean) for node in nodes]
+    mean = db.as_double(db.pick("sqltree_node", means))
+    place, *sums = scored.engine.arrays(
+        "scoring/errors.sql",
+        rows=rows,
+        target=as_quantity(scored.own(task.target), "The target") if scored.has(task.target) else None,
+        unit=task.unit,
+        node=sql.node_place(cases),
+        mean=mean,
+        prediction=sql.prediction(cases) if task.centres else mean,
+    )
+    _check_any(place)
+    by_node = np.zeros((len(nodes), len(sums)))
+    by_node[place - 1] = np.nan_to_num(np.array(sums, dtype=float).T)
+    return by_node
+
+
+def _check_any(groups: Floats) -> None:
+    if not len(groups):
+        raise SqlTreeError("The source has no rows.")

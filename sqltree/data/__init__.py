@@ -1,1 +1,0 @@
-"""A source becomes typed columns."""

@@ -1,0 +1,142 @@
+"""C4.5's rule sets (Quinlan 1993, chapter 5): each leaf's rule, without the conditions that do not help."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sqltree.arrays import TIE, Floats, Ints, batched, first_best, ratio
+from sqltree.dialects.dialect import Dialect
+from sqltree.errors import SqlTreeError
+from sqltree.export.cases import Cases
+from sqltree.export.conditions import Condition, Conditions, Range, narrowed, node_paths
+from sqltree.export.rule_set import RuleSet
+from sqltree.export.rules import Rule, whole_if_possible
+from sqltree.export.wording import path_text
+from sqltree.model.labels import class_of_interest
+from sqltree.model.tasks import Classification
+from sqltree.pruning.error_based import ErrorBased
+from sqltree.schema.scoring_input import ScoringInput
+
+_MOST_CONDITIONS = 60  # each is a bit of one integer
+_RULES_PER_QUERY = 50
+_ESTIMATE = ErrorBased()
+
+
+@dataclass(frozen=True)
+class _Draft:
+    tests: tuple[tuple[int, Condition], ...]  # by feature; a range's two ends are tested apart
+    code: int  # of the class
+    error_rate: float = 0.0  # pessimistic
+
+    @property
+    def conditions(self) -> Conditions:
+        merged: Conditions = {}
+        for feature, condition in self.tests:
+            merged = narrowed(merged, feature, condition)
+        return merged
+
+
+def simplified_rules(scored: ScoringInput, dialect: Dialect) -> RuleSet:
+    model, task = scored.trained, scored.trained.task
+    if not isinstance(task, Classification):
+        raise SqlTreeError("Only the rules of a classification can be simplified.")
+    if task.costs or task.prior_weights:
+        raise SqlTreeError("Simplifying counts plain errors, so it is not defined for priors or costs.")
+    rows = replace(scored.rows(), required=(scored.own(task.target),))
+    context = {"rows": rows, "class": scored.level_position(task.target)}
+    paths, codes = node_paths(model), task.predictions(model.nodes).tolist()
+    drafts = [
+        _Draft(_tests(paths[i].seen if paths[i].routed else paths[i].exact), codes[i]) for i in model.leaves
+    ]
+    shortened = {}
+    for batch in batched(drafts, _RULES_PER_QUERY):
+        listed = [
+            (i, d.code, [scored.cases.predicate(*test) for test in d.tests]) for i, d in enumerate(batch)
+        ]
+        number, failed, weight, errors = scored.engine.arrays("scoring/patterns.sql", rules=listed, **context)
+        for i, draft in enumerate(batch):
+            draft = _shortened(draft, failed[number == i], weight[number == i], errors[number == i])
+            shortened[frozenset(draft.tests), draft.code] = draft
+    drafts = sorted((d for d in shortened.values() if d.tests), key=lambda draft: round(draft.error_rate, 9))
+
+    def decided(drafts: Sequence[_Draft]) -> Floats:
+        """(n_rules + 1, n_classes + 1): the rows that each rule is the first to meet, then the rest."""
+        choices = [(scored.cases.all_of(draft.conditions), i) for i, draft in enumerate(drafts)]
+        first = scored.cases.first_of(choices, len(drafts))
+        rule, actual, weight = scored.engine.arrays("scoring/classes.sql", node=first, blends=[], **context)
+        counts = np.zeros((len(drafts) + 1, task.n_classes + 1))
+        counts[rule, actual] = weight
+        return counts
+
+    # A rule stays while its own class leads among the rows that it decides.
+    counts = decided(drafts)
+    while len(
+        kept := [d for d, row in zip(drafts, counts, strict=False) if row[d.code] >= row[:-1].max() > 0]
+    ) < len(drafts):
+        drafts, counts = kept, decided(kept)
+    if not counts.any():
+        raise SqlTreeError("The source has no rows with a target.")
+    default = int(first_best((counts[-1] if counts[-1].any() else counts.sum(axis=0))[:-1]))
+    right = sum(row[code] for row, code in zip(counts, [*(d.code for d in drafts), default], strict=True))
+    while drafts and drafts[-1].code == default:
+        drafts.pop()
+    counts = np.vstack([counts[: len(drafts)], counts[len(drafts) :].sum(axis=0)])
+    accuracy = float(right / counts.sum())
+    return _rule_set(Cases(model, dialect), task, [*drafts, _Draft((), default)], counts[:, :-1], accuracy)
+
+
+def _rule_set(
+    cases: Cases, task: Classification, drafts: Sequence[_Draft], counts: Floats, accuracy: float
+) -> RuleSet:
+    """The last draft is the default."""
+    model, classes = cases.model, [task.target.native(level) for level in task.target.levels]
+    shares, overall = ratio(counts, counts.sum(axis=1, keepdims=True)), counts.sum(axis=0) / counts.sum()
+    chosen = class_of_interest(model)
+    *rules, otherwise = (
+        Rule(
+            i + 1,
+            cases.all_of(draft.conditions),
+            path_text(model.features, draft.conditions) if draft.tests else "otherwise",
+            whole_if_possible(float(counts[i].sum())),
+            classes[draft.code],
+            dict(zip(classes, shares[i].tolist(), strict=True)),
+            float(ratio(shares[i], overall)[chosen]),
+            dict(zip(classes, shares[i].tolist(), strict=True)),
+            label=classes[chosen],
+        )
+        for i, draft in enumerate(drafts)
+    )
+    conditions, codes = tuple(d.conditions for d in drafts[:-1]), tuple(d.code for d in drafts)
+    return RuleSet(tuple(rules), accuracy, otherwise, model, task.target, conditions, codes)
+
+
+def _tests(conditions: Conditions) -> tuple[tuple[int, Condition], ...]:
+    tests: list[tuple[int, Condition]] = []
+    for feature, condition in conditions.items():
+        if isinstance(condition, Range) and None not in (condition.above, condition.up_to):
+            tests += [(feature, replace(condition, up_to=None)), (feature, replace(condition, above=None))]
+        else:
+            tests.append((feature, condition))
+    if len(tests) > _MOST_CONDITIONS:
+        raise SqlTreeError(f"A rule has {len(tests)} conditions; up to {_MOST_CONDITIONS} can be simplified.")
+    return tuple(tests)
+
+
+def _shortened(draft: _Draft, failed: Ints, weight: Floats, errors: Floats) -> _Draft:
+    """Drop, one at a time, the condition without which the rule is best, while that is no worse."""
+
+    def error_rate(kept: Sequence[int]) -> float:
+        covered = failed & sum(1 << i for i in kept) == 0
+        rows = float(weight[covered].sum())
+        return _ESTIMATE.estimated_errors(rows, float(errors[covered].sum())) / rows if rows else 1.0
+
+    kept = list(range(len(draft.tests)))
+    rate = error_rate(kept)
+    while kept:
+        rates = np.array([error_rate([i for i in kept if i != dropped]) for dropped in kept])
+        if rates.min() > rate * (1 + TIE):
+            break
+        rate = float(rates.min())
+        kept.pop(int(first_best(-rates)))
+    return _Draft(tuple(draft.tests[i] for i in kept), draft.code, rate)

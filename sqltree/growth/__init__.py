@@ -1,1 +1,0 @@
-"""From the working table to trees that are ready for pruning."""

@@ -1,0 +1,1 @@
+"""The statistics protocol, answered by SQL over the training table."""

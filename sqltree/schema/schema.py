@@ -1,0 +1,147 @@
+"""From the columns' roles and contents to the task, the features and the weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqltree.arrays import batched, power_of_two
+from sqltree.engines.engine import Engine
+from sqltree.errors import SqlTreeError
+from sqltree.model.columns import Column
+from sqltree.schema.features import is_coded, read_fields
+from sqltree.schema.fields import Field
+from sqltree.schema.profile import COLUMNS_PER_QUERY, Rows, profile
+from sqltree.schema.roles import Roles
+from sqltree.schema.task import read_target
+from sqltree.schema.weights import check_not_aggregated, read_totals
+
+
+@dataclass(frozen=True)
+class Schema:
+    rows: Rows
+    n_rows: int
+    total_weight: float  # which is the number of cases, since their weights have a mean of 1
+    whole_weights: bool  # every case weighs 1, so that a row weighs its count
+    design_effect: float
+    target: Field | None  # nominal for classes, ordered for a quantity, None when clustering
+    class_weights: tuple[float, ...]  # empty for a quantity. A clustering has one class.
+    features: tuple[Field, ...]
+    other_targets: tuple[Field, ...]  # a clustering's targets that are not features
+    key: Column | None
+    notices: tuple[str, ...]
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return self.features + self.other_targets
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether any row stands for several cases."""
+        return self.total_weight > self.n_rows
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.has_counts or not self.whole_weights
+
+    @property
+    def rows_per_weight(self) -> float:
+        return self.n_rows / self.total_weight
+
+    @property
+    def keeps_missing(self) -> bool:
+        """Whether any feature has rows without a value in the working table."""
+        return any(field.keeps_missing for field in self.features)
+
+    @property
+    def unit(self) -> float:
+        """What a quantity is divided by in the working table."""
+        return _unit(self.target) if self.target and not self.class_weights else 1.0
+
+
+def read_schema(
+    engine: Engine,
+    source: str,
+    roles: Roles,
+    task: str | None,
+    missing: str | None,
+    needs_classes: bool = False,
+) -> Schema:
+    """`needs_classes` settles a target of whole numbers that might be either."""
+    rows = Rows(source, (roles.target,) if roles.target else (), roles.weight, roles.count)
+    schema = _read(engine, rows, roles, task, needs_classes)
+    if missing == "drop" and (gappy := [f.column for f in schema.features if f.has_missing]):
+        # The first reading has settled the task, and which columns count.
+        kept = {field.column.name for field in schema.features}
+        roles = replace(
+            roles,
+            candidates=tuple(column for column in roles.candidates if column.name in kept),
+            notices=(*roles.notices, *(n for n in schema.notices if n.startswith("Left out as"))),
+        )
+        task = "classification" if schema.class_weights else "regression"
+        return _read(engine, replace(rows, required=(*rows.required, *gappy)), roles, task, needs_classes)
+    return _imputed(engine, schema) if missing == "impute" else schema
+
+
+def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_classes: bool) -> Schema:
+    notices = list(roles.notices)
+    totals = read_totals(engine, rows, notices)
+    rows = totals.rows
+    columns = list(dict.fromkeys([*roles.candidates, *roles.targets]))
+    estimated = [*(column for column in columns if is_coded(column, roles)), *filter(None, [roles.target])]
+    profiles = profile(engine, rows, [*columns, *filter(None, [roles.target])], {c.name for c in estimated})
+    fields = read_fields(engine, rows, roles, columns, profiles, totals.n_rows, notices)
+    target, class_weights = None, [totals.n_cases]
+    if roles.target:
+        if task is None and roles.is_categorical(roles.target):
+            task = "classification"
+        target, classes = read_target(
+            engine, rows, roles.target, profiles[roles.target.name], task, needs_classes, notices
+        )
+        class_weights = [level.weight for level in classes]
+        check_not_aggregated(engine, totals, fields, target)
+    _check_told_apart([*fields, *filter(None, [target])], roles)
+    candidates = {column.name for column in roles.candidates}
+    return Schema(
+        rows,
+        totals.n_rows,
+        totals.n_cases,
+        not totals.weights_vary,
+        totals.design_effect,
+        target,
+        tuple(class_weights),
+        tuple(field for field in fields if field.column.name in candidates),
+        tuple(field for field in fields if field.column.name not in candidates),
+        roles.key,
+        tuple(notices),
+    )
+
+
+def _check_told_apart(fields: Sequence[Field], roles: Roles) -> None:
+    for column in (field.column for field in fields):
+        if column.name in roles.rounded and any(abs(float(level)) >= 2**53 for level in column.levels):
+            raise SqlTreeError(
+                f"Column {column.name!r} is a NUMERIC without a scale, whose long values would run together "
+                "as categories. Cast it to NUMERIC(38, 0) in a SELECT."
+            )
+
+
+def usual_values(engine: Engine, schema: Schema, fields: Sequence[Field]) -> list[float]:
+    """Each field's mean, as a working value, or its commonest category's code."""
+    means = {}
+    for batch in batched([field for field in fields if field.role == "ordered"], COLUMNS_PER_QUERY):
+        units = [_unit(field) for field in batch]
+        [found] = engine.records("source/means.sql", rows=schema.rows, fields=batch, units=units)
+        for field, unit, above_least in zip(batch, units, found, strict=True):
+            # To 12 digits, which the order of the rows cannot change.
+            mean = (field.least / unit + float(f"{above_least:.12g}")) * unit
+            means[field.column.name] = min(mean, field.greatest)
+    return [means[f.column.name] if f.role == "ordered" else float(f.commonest_first[0]) for f in fields]
+
+
+def _imputed(engine: Engine, schema: Schema) -> Schema:
+    usual = zip(schema.features, usual_values(engine, schema, schema.features), strict=True)
+    fields = (replace(field, fill=float(round(value)) if field.is_whole else value) for field, value in usual)
+    return replace(schema, features=tuple(fields))
+
+
+def _unit(field: Field) -> float:
+    return power_of_two(max(-field.least, field.greatest))

@@ -1,0 +1,1 @@
+"""The search for splits that the methods share. Nothing here runs SQL."""

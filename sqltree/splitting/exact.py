@@ -1,0 +1,121 @@
+"""The exact best cuts at little more than a histogram's cost.
+
+Only cells whose bound reaches the best edge can hide a better cut. Large stretches of them get a
+finer histogram; what survives that is sorted in the database, which returns the winners alone.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from sqltree.arrays import Bools, Floats, Ints, lowest_tie
+from sqltree.queries.intervals import Stretches, Winners
+from sqltree.queries.nodes import Level
+from sqltree.splitting.bounds import inner_bounds
+from sqltree.splitting.candidates import Edges, Scorer
+from sqltree.statistics.histogram import Histogram
+
+# From each segment's best gain so far, the gain below which its cuts are of no interest.
+Floor = Callable[[Floats], Floats]
+
+_MAX_ZOOMS = 5
+_ROWS_A_FINER_CELL, _LEAST_REACH, _MOST_REACH = 20, 32, 2_000  # a reach is half the finer cells
+_ROWS_WORTH_A_ZOOM = 400  # in one stretch
+_ROWS_WORTH_A_SCAN = 20_000  # in all of them, and this share of the nodes' rows:
+_SHARE_WORTH_A_SCAN = 0.08
+_SHARE_WORTH_SKIPPING = 0.04  # of a node: a smaller gap costs less to sort than a second stretch to find
+
+
+@dataclass(frozen=True)
+class CutSearch:
+    """Over a histogram whose segment s is ordered feature features[s] in node nodes[s]."""
+
+    level: Level
+    scorer: Scorer
+    nodes: Ints
+    features: Ints
+
+    def best(self, cells: Histogram, floor: Floor) -> Edges:
+        """Edges among which each segment's best is the best of all its cuts, if that reaches the floor."""
+        is_open = np.ones(len(cells.segment), dtype=bool)
+        for zooms_left in reversed(range(_MAX_ZOOMS + 1)):
+            cells, is_open = self._narrowed(cells, is_open, floor)
+            rows = self.scorer.search.rows(cells.sums) * self.level.rows_per_weight
+            large = np.flatnonzero(is_open & (rows > _ROWS_WORTH_A_ZOOM))
+            if (
+                not zooms_left
+                or rows[large].sum() <= _ROWS_WORTH_A_SCAN + _SHARE_WORTH_A_SCAN * self.level.n_rows
+            ):
+                break
+            cells, origin = cells.refined(large, self._zoomed(cells, large, rows[large]))
+            is_open = is_open[origin]
+        return self.sorted(cells, np.flatnonzero(is_open))[0]
+
+    def sorted(self, cells: Histogram, wanted: Ints) -> tuple[Edges, Floats]:
+        """With each wanted cell parted at its best cut, and the number of admissible cuts by segment."""
+        if not len(wanted):
+            return Edges.scan(cells, self.scorer), np.zeros(cells.n_segments)
+        segment = cells.segment[wanted]
+        stretches = Stretches(
+            self.features[segment],
+            cells.least[wanted],
+            cells.greatest[wanted],
+            np.broadcast_to(self.scorer.min_side(segment), len(wanted)).astype(float),
+            (cells.running - cells.sums)[:, wanted],
+            cells.known[:, segment],
+            cells.missing[:, segment],
+        )
+        winners = self.level.best_cuts(self.nodes[segment], stretches, self.scorer.formula)
+        parted = wanted[winners.stretch]
+        n_cuts = np.bincount(cells.segment[parted], winners.n_cuts, cells.n_segments)
+        cells, _ = cells.refined(parted, _halves(cells, parted, winners))
+        return Edges.scan(cells, self.scorer), np.asarray(n_cuts, dtype=float)
+
+    def _narrowed(self, cells: Histogram, was_open: Bools, floor: Floor) -> tuple[Histogram, Bools]:
+        """With runs of cells merged, and which of them must be looked into.
+
+        A good edge takes both its neighbours along, since its threshold lies midway between their values.
+        """
+        edges = Edges.scan(cells, self.scorer)
+        floors = floor(edges.best_gain)
+        by_cell = cells.spread(lowest_tie(floors))
+        is_good = (edges.gain > -np.inf) & (edges.gain >= by_cell) & ~cells.is_last
+        bounds = inner_bounds(cells, self.scorer, floors)
+        is_live = is_good | np.roll(is_good, 1) | (was_open & (bounds > -np.inf) & (bounds >= by_cell))
+        is_live |= self._short_gaps(cells, is_live)
+        run = (cells.is_first | (is_live != np.roll(is_live, 1))).cumsum()
+        is_open = is_live & (np.bincount(run, cells.least < cells.greatest) > 0)[run]
+        is_kept = is_live & ~is_open
+        merged, firsts = cells.merged(is_kept | (np.diff(run, prepend=0) > 0))
+        return merged, is_open[firsts]
+
+    def _short_gaps(self, cells: Histogram, is_live: Bools) -> Bools:
+        live, rows = np.flatnonzero(is_live), self.scorer.search.rows
+        start, end = live[:-1], live[1:]
+        between = rows(cells.running[:, end - 1]) - rows(cells.running[:, start])
+        is_short = between < _SHARE_WORTH_SKIPPING * rows(cells.known)[cells.segment[start]]
+        is_short &= cells.segment[start] == cells.segment[end]
+        steps = np.zeros(len(is_live), dtype=np.int8)
+        steps[start[is_short]] += 1
+        steps[end[is_short]] -= 1
+        return steps.cumsum() > 0
+
+    def _zoomed(self, cells: Histogram, wanted: Ints, rows: Floats) -> Histogram:
+        segment, low, high = cells.segment[wanted], cells.least[wanted], cells.greatest[wanted]
+        reach = np.clip(rows // (2 * _ROWS_A_FINER_CELL), _LEAST_REACH, _MOST_REACH)
+        scale = reach / np.maximum(high / 2 - low / 2, 1e-300)
+        nodes, features = self.nodes[segment], self.features[segment]
+        return self.level.probe(nodes, features, low / 2 + high / 2, scale, low=low, high=high)
+
+
+def _halves(cells: Histogram, parted: Ints, winners: Winners) -> Histogram:
+    """A segment of two cells for each winner."""
+    sums = np.stack([winners.sums, cells.sums[:, parted] - winners.sums], axis=-1)
+    return Histogram(
+        np.repeat(np.arange(len(parted)), 2),
+        np.column_stack([cells.least[parted], winners.above]).ravel(),
+        np.column_stack([winners.below, cells.greatest[parted]]).ravel(),
+        sums.reshape(len(sums), -1),
+        np.zeros((len(sums), len(parted))),
+    )

@@ -1,0 +1,1 @@
+"""What a tree learns: classes, a quantity, or several targets at once."""
