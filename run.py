@@ -17,6 +17,7 @@ EXTRA_FOR = {
     "pytest": "test",
     "ruff": "lint",
     "mypy": "lint",
+    "lint-imports": "lint",
     "pyproject-build": "lint",
     "python": "benchmark",
 }

@@ -22,7 +22,7 @@ levels = []  # queries, values, stored rows
 def counting(fetch):
     def counted(engine, template, *hint, **context):
         result = fetch(engine, template, *hint, **context)
-        if template.startswith("statistics/"):
+        if template.startswith(("queries/", "training/move", "training/divide", "training/partitions")):
             levels[-1][0] += 1
             levels[-1][1] += sum(map(len, result))
         return result

@@ -1,6 +1,7 @@
 """From a table to a tree."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sqltree.builder.clustering import segment
 from sqltree.builder.fitting import train
@@ -13,9 +14,9 @@ from sqltree.methods.method import Method
 from sqltree.model.model import Model
 from sqltree.progress import Report, reporting, tell
 from sqltree.pruning.pruner import Pruner
-from sqltree.schema.priors import Costs, Priors, goal_of, target_weights_of
 from sqltree.schema.roles import Names, assign_roles
 from sqltree.schema.schema import read_schema
+from sqltree.schema.targets import Costs, Priors, clustering_targets, supervised_target
 from sqltree.sources.opening import open_source
 from sqltree.tree import Tree
 
@@ -31,7 +32,7 @@ def fit(
     ordinal: Mapping[str, Sequence[object]] | None = None,
     task: str | None = None,
     label: object = None,
-    method: str | Method | None = None,
+    method: str | Method[Any] | None = None,
     prune: str | Pruner | None = "default",
     missing: str | None = None,
     weight: str | None = None,
@@ -73,10 +74,10 @@ def fit(
         schema = read_schema(
             engine, snapshot.sql, roles, task or request.implied_task(), missing, needs_classes
         )
-        plan = request.plan("classification" if schema.class_weights else "regression")
+        plan = request.plan(schema.task)
         tell(schema.notices)
-        goal = goal_of(schema, priors, costs, label)
-        model = train(engine, snapshot, schema, goal, plan, limits, max_bins, seed or 0, report)
+        learned = supervised_target(schema, priors, costs, label)
+        model = train(engine, snapshot, schema, learned, plan, limits, seed or 0, report)
     return _tree(model, len(schema.notices), source, con)
 
 
@@ -125,15 +126,16 @@ def cluster(
         report("Profiling the columns")
         schema = read_schema(engine, snapshot.sql, roles, None, None)
         tell(schema.notices)
+        learned = clustering_targets(found, roles, schema, target_weights)
         method = Clusterer(
-            weights=target_weights_of(found, roles, schema, target_weights),
+            n_targets=len(learned.by_field),
             n_rows=schema.n_rows,
             n_features=len(schema.features),
             absolute=dispersion == "absolute",
             by_root=normalize == "root",
             min_gain=min_gain,
         )
-        model = segment(engine, snapshot, schema, method, limits, max_bins, report)
+        model = segment(engine, snapshot, schema, learned, method, limits, max_bins, report)
     return _tree(model, len(schema.notices), source, con)
 
 

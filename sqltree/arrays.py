@@ -1,6 +1,7 @@
 """Names for NumPy array types, and the tolerance within which scores tie."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -16,7 +17,8 @@ Array = NDArray[Any]
 # Relative. Sums change in their last bits with row order and thread count; ties must not.
 TIE = 1e-9
 _FEWEST_DIGITS, _READABLE_DIGITS = 5, 10
-_BLOCK = 12_000  # doubles: below the size at which each new array is mapped afresh
+_MOST_SPAN_A_KEY = 8  # beyond it, sorting costs less than a table of every possible key
+_CHUNK = 12_000  # doubles: below the size at which each new array is mapped afresh
 
 
 def ratio(numerator: Array | float, denominator: Array | float) -> Floats:
@@ -45,11 +47,11 @@ def gathered(positions: Array, sums: Floats, size: int = 0) -> Floats:
 
 
 def blockwise(function: Callable[..., Array], *arrays: Array) -> Array:
-    """Of a function that treats each place along the last axis alone. Blocks keep its steps in the cache."""
-    if arrays[0].shape[-1] <= _BLOCK:
+    """Of a function that treats each place along the last axis alone. Chunks keep its steps in the cache."""
+    if arrays[0].shape[-1] <= _CHUNK:
         return function(*arrays)
-    starts = range(0, arrays[0].shape[-1], _BLOCK)
-    return np.concatenate([function(*(a[..., i : i + _BLOCK] for a in arrays)) for i in starts], axis=-1)
+    starts = range(0, arrays[0].shape[-1], _CHUNK)
+    return np.concatenate([function(*(a[..., i : i + _CHUNK] for a in arrays)) for i in starts], axis=-1)
 
 
 def total(terms: Sequence[Any]) -> Any:
@@ -82,3 +84,22 @@ def midway(low: float, high: float, leeway: float = 0.0) -> float:
         if low <= rounded < high and abs(rounded - middle) < max(leeway, 1e-3) * (high - low):
             return rounded
     return middle if middle < high else low
+
+
+def distinct(keys: Array) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's position among them."""
+    first, last = (int(keys.min()), int(keys.max())) if len(keys) else (0, -1)
+    if last - first > _MOST_SPAN_A_KEY * len(keys):
+        return np.unique(keys.astype(np.int64), return_inverse=True)
+    offsets = np.subtract(keys, first, dtype=np.int64)
+    is_present = np.zeros(last - first + 1, dtype=bool)
+    is_present[offsets] = True
+    present = np.flatnonzero(is_present)
+    positions = np.empty(len(is_present), dtype=np.int64)
+    positions[present] = np.arange(len(present))
+    return present + first, positions.take(offsets)
+
+
+def commonest_first(features: Sequence[int]) -> list[int]:
+    """The order in which a CASE finds its branch soonest."""
+    return [feature for feature, _ in Counter(features).most_common()]

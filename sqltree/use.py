@@ -8,6 +8,7 @@ from sqltree.dialects.catalog import dialect_named
 from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError
 from sqltree.evaluation import evaluation, installation, verification, writing
+from sqltree.evaluation.results import Evaluation
 from sqltree.evaluation.unseen import check_values
 from sqltree.export.cases import Cases
 from sqltree.files import check_replaceable, check_writable, replace_file
@@ -29,7 +30,7 @@ def evaluate(
     count: str | None = None,
     label: object = None,
     allow_unseen: bool = False,
-) -> evaluation.Evaluation:
+) -> Evaluation:
     """The tree's accuracy on a table, and how its leaves have moved since training.
 
     A table without the target gives only the second. Gains and rates are for the class `label`, by

@@ -10,11 +10,11 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
 from sqltree import Cart, CostComplexity
-from sqltree.builder import builder as loop
-from sqltree.model.nodes import Cut
-from sqltree.queries import nodes as level
+from sqltree.builder import builder
+from sqltree.model.splits import Cut
+from sqltree.queries import cache
 from sqltree.splitting import exact
-from sqltree.statistics import preparation
+from sqltree.training import table
 from tests.helpers import mixed_table, rows_by_node, run_sql, scored, tiny
 
 
@@ -109,9 +109,9 @@ def test_the_fast_search_equals_trying_every_split(seed, monkeypatch):
     for module, name in [
         (exact, "_ROWS_WORTH_A_SCAN"),
         (exact, "_SHARE_WORTH_A_SCAN"),
-        (loop, "_ROWS_WORTH_SUBTRACTING"),
-        (level, "_SLOTS_WORTH_SKIPPING"),
-        (preparation, "_ROWS_WORTH_CARE"),
+        (builder, "_ROWS_WORTH_SUBTRACTING"),
+        (cache, "_PARTITIONS_WORTH_SKIPPING"),
+        (table, "_ROWS_WORTH_A_SKETCH"),
     ]:
         if seed % 7:  # as on a table of millions
             monkeypatch.setattr(module, name, 0)

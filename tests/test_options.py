@@ -10,9 +10,9 @@ import pytest
 import sqltree
 from sqltree.model.columns import Column, Kind
 from sqltree.model.nodes import Node
-from sqltree.pruning.losses import training_loss
-from sqltree.queries.intervals import Side
-from sqltree.schema.priors import classification
+from sqltree.schema.targets import classification
+from sqltree.statistics.requests import Side
+from sqltree.targets.classes import Classes
 from sqltree.targets.criteria import GINI
 from tests.helpers import fit_tiny, mixed_table, rows_by_node, run_sql, scored, tiny
 
@@ -110,10 +110,11 @@ def test_fractional_weights_are_rescaled_to_a_mean_of_one():
 def test_the_altered_priors_of_rparts_vignette():
     totals, costs = [6, 5, 4], [(0, 2, 2), (2, 0, 6), (1, 1, 0)]
     task = classification(Column("y", Kind.INTEGER, levels=(1, 2, 3)), totals, [0.2, 0.3, 0.5], costs)
-    root, weights = (Node(15, tuple(totals)),), task.search_weights(totals)
+    target = Classes(task, totals)
+    root, weights = (Node(15, tuple(totals)),), target.factors
 
     assert task.predictions(root) == [1]
-    assert training_loss(root, task, "error") / 15 == pytest.approx(0.9)
+    assert target.training_loss(root, "error") / 15 == pytest.approx(0.9)
     assert GINI.gain(
         *(Side(s.sum(), s) for s in (weights * [2, 1, 0], weights * [4, 4, 4]))
     ) == pytest.approx(0.2905, abs=5e-5)

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.builder import builder as loop
+from sqltree.builder import builder
 from sqltree.engines.duckdb import DuckDB
 from sqltree.model.file import encode
 from tests.helpers import PENGUINS, mixed_table
@@ -180,7 +180,7 @@ def test_row_order_and_threads_do_not_change_the_sql(n_rows):
 def test_finding_a_child_by_subtraction_changes_nothing(monkeypatch, prune):
     frame = mixed_table(4, 3000)
     scanned = sqltree.fit(frame, "y", prune=prune)
-    monkeypatch.setattr(loop, "_ROWS_WORTH_SUBTRACTING", 0)
+    monkeypatch.setattr(builder, "_ROWS_WORTH_SUBTRACTING", 0)
 
     assert sqltree.fit(frame, "y", prune=prune).to_sql(output="probability") == scanned.to_sql(
         output="probability"
@@ -191,8 +191,8 @@ def test_finding_a_child_by_subtraction_changes_nothing(monkeypatch, prune):
 def test_taking_a_level_in_parts_changes_nothing(monkeypatch, method):
     frame, options = mixed_table(4, 2000).dropna(), {"method": method, "max_depth": 5, "prune": None}
     whole = sqltree.fit(frame, "y", **options)
-    monkeypatch.setattr(loop, "_ROWS_WORTH_SUBTRACTING", 0)
-    monkeypatch.setattr(loop, "_SUMS_AT_ONCE", 60 if method == "quest" else 2000)
+    monkeypatch.setattr(builder, "_ROWS_WORTH_SUBTRACTING", 0)
+    monkeypatch.setattr(builder, "_SUMS_AT_ONCE", 60 if method == "quest" else 2000)
 
     assert sqltree.fit(frame, "y", **options).to_sql(output="leaf") == whole.to_sql(output="leaf")
 

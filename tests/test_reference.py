@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sqltree
-from sqltree.model.nodes import Cut
+from sqltree.model.splits import Cut
 from tests.helpers import REFERENCE_FOLDERS, reference_file, reference_table, rows_by_node
 
 CASES = sorted({path.stem for folder in REFERENCE_FOLDERS for path in folder.glob("expected/*.json")})

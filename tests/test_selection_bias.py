@@ -7,14 +7,15 @@ import pandas as pd
 
 from sqltree.engines.duckdb import connect
 from sqltree.methods.quest.selection import Selection
-from sqltree.model.nodes import Grouping
-from sqltree.queries.nodes import Level
+from sqltree.model.splits import Grouping
+from sqltree.queries.nodes import SqlStatistics
 from sqltree.schema.roles import assign_roles
 from sqltree.schema.schema import read_schema
+from sqltree.schema.targets import supervised_target
 from sqltree.sources.opening import open_source
-from sqltree.statistics.preparation import prepare
+from sqltree.statistics.protocol import Encoding
 from sqltree.training.moves import Move, move_rows
-from sqltree.training.table import Layout
+from sqltree.training.table import TrainingTable
 
 
 def winners(columns, n_runs, n_rows, guards=True):
@@ -25,15 +26,12 @@ def winners(columns, n_runs, n_rows, guards=True):
         roles = assign_roles(
             source, target="y", categorical=[c for c in frame if c.startswith(("k", "run"))], **unset
         )
-        table, _ = prepare(
-            engine, read_schema(engine, source.sql, roles, None, None), Layout(), divides_rows=False
-        )
-        slots = np.arange(1, n_runs + 1)
-        move_rows(
-            table, [Move(0, Grouping(0, tuple((run,) for run in range(n_runs)), 0, 0), slots.tolist(), 0, 0)]
-        )
-        level = Level(table, slots, table.slot_sums(range(1, n_runs + 1)))
-        found = Selection(level, 0.05, guards, True).candidates(list(range(n_runs)), range(1))
+        schema = read_schema(engine, source.sql, roles, None, None)
+        table = TrainingTable.create(engine, schema, supervised_target(schema, None, None, None), Encoding())
+        partitions, by_run = range(1, n_runs + 1), Grouping(0, tuple((run,) for run in range(n_runs)), 0, 0)
+        move_rows(table, [Move(0, by_run, partitions, 0, 0)])
+        stats = SqlStatistics(table, np.array(partitions), table.partition_sums(partitions), wants_bins=False)
+        found = Selection(stats, 0.05, guards, True).candidates(list(range(n_runs)), range(1))
     return [(frame.columns[candidate.feature], candidate.test.p_value) for candidate in found]
 
 

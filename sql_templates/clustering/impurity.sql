@@ -2,7 +2,7 @@
    Returns: one row per child in which the target is known, with its weight times its Gini impurity
 #}
 {% from "clustering/children.sql" import child_rows %}
-{% from "statistics/sums.sql" import weight %}
+{% from "training/sums.sql" import weight %}
 SELECT child, SUM(weight) - SUM(weight * weight) / SUM(weight) AS impurity
 FROM (
     SELECT child, {{ db.double(weight(table)) }} AS weight

@@ -16,8 +16,6 @@
 
 {# Training #}
 
-{% set updates_in_place = true %}
-
 {# Planning takes the square of a scan's features, and several scans of a small table share the cores. #}
 {% set features_per_scan = 20 %}
 

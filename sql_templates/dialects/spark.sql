@@ -11,7 +11,17 @@
 {% set most_parameters = -1 %}
 {% set named_table = none %}
 
-{% macro each_of(values) %}explode(array({{ values }})){% endmacro %}
+{# Quicker here than GROUPING SETS. #}
+{% macro group_by_each(codes, aggregates, columns, rows) -%}
+SELECT packed{% for name, aggregate in aggregates.items() %}, {{ aggregate }} AS {{ name }}{% endfor +%}
+FROM (
+    SELECT
+        explode(array({% for code, offset in codes %}CAST(base AS BIGINT) + {{ code }} + {{ offset }}{{ ", " if not loop.last }}{% endfor %})) AS packed
+        {%- for column in columns %}, {{ column }}{% endfor +%}
+    FROM ({{ rows }}) AS coded
+) AS keyed
+GROUP BY packed
+{%- endmacro %}
 
 {% macro quotient(x, divisor) %}({{ x }} DIV {{ divisor }}){% endmacro %}
 

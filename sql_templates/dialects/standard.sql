@@ -64,11 +64,20 @@ CASE {{ position }}{% for value in values %} WHEN {{ loop.index }} THEN {{ value
 
 {# Training. duckdb.sql says what each of the other fragments must do. #}
 
-{% set updates_in_place = false %}
 {% set most_columns = 100000 %}
 
-{# A row for each of several values, where that is faster than GROUPING SETS. #}
-{% set each_of = none %}
+{# The aggregates (name: expression) of `rows`, grouped in turn by base + code + offset for each (code, offset).
+   That sum is returned as `packed`. `columns` are those that the aggregates read. #}
+{% macro group_by_each(codes, aggregates, columns, rows) -%}
+SELECT
+    COALESCE({% for code, offset in codes %}CAST(k{{ code }} AS BIGINT) + {{ offset }}{{ ", " if not loop.last }}{% endfor %}) AS packed
+    {%- for name, aggregate in aggregates.items() %}, {{ aggregate }} AS {{ name }}{% endfor +%}
+FROM (
+    SELECT {% for code, _ in codes %}base + {{ code }} AS k{{ code }}, {% endfor %}{{ (["base"] + columns) | join(", ") }}
+    FROM ({{ rows }}) AS coded
+) AS keyed
+GROUP BY GROUPING SETS ({% for code, _ in codes %}(k{{ code }}){{ ", " if not loop.last }}{% endfor %})
+{%- endmacro %}
 
 {# Spark takes at most 64 columns in GROUPING SETS. #}
 {% set features_per_scan = 50 %}

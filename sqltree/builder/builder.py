@@ -1,178 +1,216 @@
-"""The one growth loop: every method, and all the trees of a cross-validation, a level at a time."""
+"""The one loop that splits nodes and moves rows: for every method, and for many trees at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
+from typing import Any
 
 import numpy as np
 
-from sqltree.arrays import TIE
+from sqltree.arrays import TIE, Floats
 from sqltree.builder.limits import Limits
-from sqltree.methods.method import Choice, Method, Search
-from sqltree.model.nodes import Grouping, Surrogate
-from sqltree.pruning.pruner import Grown, Prospects
-from sqltree.queries.nodes import UNMOVED, Descent, Level, Memory
-from sqltree.splitting.candidates import heaviest
-from sqltree.splitting.growing_node import Bud, finish, imprecise, keep_best_splits, sharpen
-from sqltree.splitting.surrogates import find_surrogates
-from sqltree.training.routing import Fork, follow_splits, leaves_rows_waiting, place_waiting
-from sqltree.training.table import WorkTable
+from sqltree.methods.method import Method
+from sqltree.model.splits import Grouping
+from sqltree.progress import Report
+from sqltree.pruning.pruner import Pruner
+from sqltree.queries.cache import SiblingSubtraction, StatisticsCache
+from sqltree.queries.nodes import SqlStatistics
+from sqltree.queries.quantities import recentre
+from sqltree.splitting.best_split import BestSplit, heaviest
+from sqltree.splitting.constraints import SplitConstraints, is_large_enough
+from sqltree.splitting.growing_node import GrowingNode, keep_best_splits
+from sqltree.splitting.surrogates import SIDES, find_surrogates
+from sqltree.targets.target import SupervisedTarget
+from sqltree.training.routing import Route, follow_splits, leaves_rows_waiting, place_waiting
+from sqltree.training.table import TrainingTable
 
-# From this size on, a node's heaviest child is found by subtraction instead of being scanned.
+# From this size on, a node's largest child is found by subtraction instead of being scanned.
 _ROWS_WORTH_SUBTRACTING = 100_000
 _SUMS_AT_ONCE = 8_000_000
 
 
-class Growth:
+class TreeBuilder:
+    """Grows trees a level at a time. A split that a tree already has is kept, and counted anew."""
+
     def __init__(
         self,
-        table: WorkTable,
-        method: Method,
-        search: Search,
+        table: TrainingTable,
+        method: Method[Any],
+        constraints: SplitConstraints,
         limits: Limits,
-        prospects: Prospects | None = None,
+        pruner: Pruner | None = None,
     ) -> None:
-        self._table, self._method, self._search = table, method, search
-        self._limits, self._prospects = limits, prospects
-        self._waits = leaves_rows_waiting(table, search.missing)
+        self._table, self._target, self._method = table, table.target, method
+        self._constraints, self._limits, self._pruner = constraints, limits, pruner
+        self._cache = StatisticsCache()
+        self._wants_bins = method.encoding(None).n_bins > 0
+        self._waits = leaves_rows_waiting(table, constraints.missing)
         is_large = table.schema.n_rows >= _ROWS_WORTH_SUBTRACTING
-        self._subtracts = is_large and table.schema.whole_weights and not self._waits
-        self._occupants: list[Bud | None] = []  # by slot: the deepest node that has held it
+        self._may_subtract = is_large and table.schema.whole_weights and not self._waits
+        self._subtraction: SiblingSubtraction | None = None  # for the next level
+        self._n_partitions = 0
+        self._root: dict[GrowingNode, GrowingNode] = {}
+        self._measured: dict[
+            GrowingNode, Floats
+        ] = {}  # the last sums on a node's path that were not inferred
 
-    def run(self, memory: Memory, report: Callable[[str], None], rows_to_leaves: bool = False) -> list[Grown]:
-        """Unless `rows_to_leaves`, the last level's rows may be left in their parents' slots."""
-        table = self._table
-        roots = [Bud(sums, slot) for slot, sums in enumerate(table.slot_sums(range(table.n_trees)).T)]
-        self._occupants += roots
-        descent = UNMOVED if memory.tallies else None
-        if not table.n_classes:
-            for root in roots:
-                root.magnitude = float(root.sums[2])
-            if (vague := imprecise(roots)) and sharpen(table, vague):
-                descent = None
-        frontier = self._open(roots, 0)
+    def grow(self, roots: Sequence[GrowingNode], report: Report, rows_to_leaves: bool = False) -> None:
+        """Tree t starts with the rows in partition t, and is changed in place.
+
+        Unless `rows_to_leaves`, the last level's rows may be left in their parents' partitions.
+        """
+        table, level = self._table, list(roots)
+        for root, sums in zip(roots, table.partition_sums(range(len(roots))).T, strict=True):
+            root.sums, root.partitions = sums, [self._new_partition()]
+            self._root[root], self._measured[root] = root, sums
+        self._recentre(self._imprecise(level))
+        frontier = self._open(level, 0)
         for depth in count(1):
-            if not frontier:
-                break
+            if not frontier and not any(node.split for node in level):
+                return
             report(f"Depth {depth}: splitting {len(frontier):,} {'node' if len(frontier) == 1 else 'nodes'}")
-            table.settle()
-            parents = self._split(frontier, self._choose(frontier, memory, descent), roots)
-            forks, descent = self._assign_slots(parents)
-            children = [child for bud in parents for child in bud.children]
-            if self._waits and parents:
-                self._move_in_two_steps(parents, forks)
-            vague = [] if table.n_classes else imprecise(children)
-            frontier = self._open(children, depth)
-            if not self._waits and (frontier or vague or rows_to_leaves or table.has_held_out):
-                follow_splits(table, forks, self._search.missing, strangers=table.has_held_out)
-            if vague:
-                descent = None if sharpen(table, vague) else descent
-                frontier = self._open(children, depth)
-        return finish(table, roots, self._occupants)
+            table.relation.materialize()
+            given = [node for node in level if node.split]
+            self._split(frontier, roots)
+            chosen, given = ([node for node in nodes if node.split] for nodes in (frontier, given))
+            level = [child for parent in (*chosen, *given) for child in parent.children]
+            routes = self._assign_partitions([*chosen, *given], subtracts=self._may_subtract and not given)
+            must_count = bool(routes) and (self._waits or bool(given))
+            if must_count:
+                self._move_and_count(chosen, given, routes)
+            imprecise, frontier = self._imprecise(level), self._open(level, depth)
+            if not must_count and (frontier or imprecise or rows_to_leaves or table.has_held_out):
+                follow_splits(table, routes, self._constraints.missing, has_unseen=table.has_held_out)
+            if imprecise:
+                self._recentre(imprecise)
+                frontier = self._open(level, depth)
 
-    def _open(self, buds: Sequence[Bud], depth: int) -> list[Bud]:
-        """Those that may be split, by slot."""
-        table, limits = self._table, self._limits
-        if depth >= limits.max_depth or not buds or not table.schema.features:
+    def _open(self, nodes: Sequence[GrowingNode], depth: int) -> list[GrowingNode]:
+        """The leaves that may be split, in the order of their partitions."""
+        target, leaves = self._target, [node for node in nodes if not node.split]
+        if depth >= self._limits.max_depth or not leaves or not self._table.features:
             return []
-        sums = np.array([bud.sums for bud in buds]).T
-        may_split = self._search.rows(sums) >= limits.min_split * (1 - TIE)
-        if not table.n_classes:
-            may_split &= np.array([bud.squares > 0 for bud in buds])
-        elif table.schema.target:
-            may_split &= (sums > 1e-12 * table.schema.total_weight).sum(axis=0) > 1
-        found = [bud for bud, is_open in zip(buds, may_split.tolist(), strict=True) if is_open]
-        if self._prospects and found:
-            leaves, roots = (
-                tuple(b.as_node(table) for b in side) for side in (found, [b.root for b in found])
+        sums = _sums_of(leaves)
+        may_split = is_large_enough(target.weight(sums), self._limits.min_split) & target.varies(sums)
+        leaves = list(compress(leaves, may_split))
+        if leaves and self._pruner and self._pruner.stops_early:
+            assert isinstance(target, SupervisedTarget)
+            roots = [self._root[leaf] for leaf in leaves]
+            finished = (
+                tuple(target.leaf(node.sums, node.centre) for node in nodes) for nodes in (leaves, roots)
             )
-            found = [
-                bud for bud, is_open in zip(found, self._prospects(leaves, roots), strict=True) if is_open
-            ]
-        return sorted(found, key=lambda bud: bud.slot)
+            leaves = list(compress(leaves, self._pruner.may_keep_split(target, *finished)))
+        return sorted(leaves, key=lambda leaf: leaf.partition)
 
-    def _choose(
-        self, frontier: Sequence[Bud], memory: Memory, descent: Descent | None
-    ) -> list[Choice | None]:
-        """A level whose histograms would not fit in memory is taken in parts, without subtraction."""
-        table = self._table
-        slots, sums = np.array([bud.slot for bud in frontier]), np.array([bud.sums for bud in frontier]).T
-        rows = self._search.rows(sums) * table.schema.rows_per_weight
-        widths, n_alike = np.unique(
-            [table.n_codes(f) + 1 for f in range(len(table.schema.features))], return_counts=True
-        )
-        part = (np.minimum(rows[:, None], widths) @ n_alike * table.n_sums).cumsum() // _SUMS_AT_ONCE
-        if part[0] == part[-1]:
-            return self._method.choose(Level(table, slots, sums, memory, descent), self._search)
-        choices = []
-        for nodes in np.split(np.arange(len(slots)), np.flatnonzero(np.diff(part)) + 1):
-            choices += self._method.choose(Level(table, slots[nodes], sums[:, nodes], memory), self._search)
-        memory.tallies.clear()
-        return choices
-
-    def _split(
-        self, frontier: Sequence[Bud], choices: Sequence[Choice | None], roots: Sequence[Bud]
-    ) -> list[Bud]:
-        """Give children to those that get a split, and return them."""
-        unit = self._table.schema.unit
-        least = {
-            root: self._limits.min_gain / unit / unit * float(self._search.rows(root.sums)) for root in roots
-        }
-        for bud, choice in zip(frontier, choices, strict=True):
-            if choice and choice.gain >= least[bud.root] * (1 - TIE):
-                bud.choice = choice
-                bud.children = [Bud(sums, bud.slot, bud) for sums in choice.children]
-        if self._limits.max_leaves:
+    def _split(self, frontier: Sequence[GrowingNode], roots: Sequence[GrowingNode]) -> None:
+        """Give children to the nodes for which the method finds a split within the limits."""
+        target, limits = self._target, self._limits
+        for node, best in zip(frontier, self._choose(frontier), strict=True):
+            gain = best.gain / float(target.weight(self._root[node].sums)) if best else 0.0
+            if best and gain >= limits.min_gain / target.unit / target.unit * (1 - TIE):
+                node.split, node.gain, node.test = best.split, gain, best.test
+                node.children = [GrowingNode(sums) for sums in best.children]
+        if limits.max_leaves:
             for root in roots:
-                keep_best_splits(root, self._limits.max_leaves)
-        return [bud for bud in frontier if bud.children]
+                keep_best_splits(root, limits.max_leaves)
 
-    def _assign_slots(self, parents: Sequence[Bud]) -> tuple[list[Fork], Descent | None]:
-        """Give each child a new slot. When subtracting, one keeps its parent's, and its rows stay put."""
-        occupants, parent_slots, forks = self._occupants, [], []
-        first_new = len(occupants)
-        for bud in parents:
-            assert bud.choice is not None
-            split, heir = bud.choice.split, None
-            if self._subtracts and isinstance(split, Grouping) and self._table.has_held_out:
-                heir = split.unseen  # a move names only the categories that were seen
-            elif self._subtracts:
-                heir = heaviest(bud.choice.children, self._search)
-            for branch, child in enumerate(bud.children):
-                if branch == heir:
-                    occupants[bud.slot] = child
+    def _choose(self, frontier: Sequence[GrowingNode]) -> list[BestSplit | None]:
+        """A level whose histograms would not fit in memory is taken in parts, without subtraction."""
+        if not frontier:
+            return []
+        table, target = self._table, self._target
+        partitions, sums = np.array([node.partition for node in frontier]), _sums_of(frontier)
+        n_rows = target.weight(sums) * table.schema.rows_per_weight
+        widths, n_alike = np.unique([f.missing_code + 1 for f in table.features], return_counts=True)
+        n_cells = np.minimum(n_rows[:, None], widths) @ n_alike
+        part_of_node = (n_cells * target.n_sums).cumsum() // _SUMS_AT_ONCE
+        parts = np.split(np.arange(len(frontier)), np.flatnonzero(np.diff(part_of_node)) + 1)
+        found = []
+        for nodes in parts:
+            self._cache.start_level(self._subtraction if len(parts) == 1 else None)
+            stats = SqlStatistics(table, partitions[nodes], sums[:, nodes], self._cache, self._wants_bins)
+            found += self._method.choose(stats, target, self._constraints)
+        if len(parts) > 1:
+            self._cache.start_level(None)  # the last part's sums are no use to the next level
+        return found
+
+    def _assign_partitions(self, parents: Sequence[GrowingNode], subtracts: bool) -> list[Route]:
+        """Give each child a new partition. When subtracting, one keeps its parent's instead."""
+        first_new, parent_partitions, routes = self._n_partitions, [], []
+        for parent in parents:
+            assert parent.split is not None
+            staying = self._child_that_stays(parent) if subtracts else None
+            for child in parent.children:
+                child.centre, self._root[child] = parent.centre, self._root[parent]
+                self._measured[child] = self._measured[parent]
+                if child is staying:
+                    child.partitions = [parent.partition]
                 else:
-                    child.slot = len(occupants)
-                    occupants.append(child)
-                    parent_slots.append(bud.slot)
-            forks.append(Fork(bud.slot, split, [child.slot for child in bud.children]))
-        new_slots = range(first_new, len(occupants))
-        return forks, Descent(new_slots, np.array(parent_slots)) if self._subtracts else None
+                    child.partitions = [self._new_partition()]
+                    parent_partitions.append(parent.partition)
+            routes.append(
+                Route(parent.partition, parent.split, [child.partition for child in parent.children])
+            )
+        new = range(first_new, self._n_partitions)
+        self._subtraction = SiblingSubtraction(new, np.array(parent_partitions)) if subtracts else None
+        return routes
 
-    def _move_in_two_steps(self, parents: Sequence[Bud], forks: list[Fork]) -> None:
-        """The rows that the splits place go first, since they settle where the others go."""
-        table, policy = self._table, self._search.missing
-        children = range(forks[0].children[0], len(self._occupants))
-        self._occupants += [None] * len(forks)
-        forks = [replace(fork, waiting=slot) for slot, fork in enumerate(forks, children.stop)]
-        follow_splits(table, forks, policy, strangers=table.has_held_out)
-        if policy == "surrogate":
-            table.settle()
-            for bud, surrogates in zip(parents, self._surrogates(parents, children), strict=True):
-                bud.surrogates = surrogates
-            forks = [
-                replace(fork, surrogates=bud.surrogates) for fork, bud in zip(forks, parents, strict=True)
-            ]
-        sums = place_waiting(table, forks, policy, range(children.start, len(self._occupants)))
-        for child in (child for bud in parents for child in bud.children):
-            child.sums = sums[:, child.slot - children.start]
+    def _child_that_stays(self, parent: GrowingNode) -> GrowingNode:
+        if isinstance(parent.split, Grouping) and self._table.has_held_out:
+            return parent.children[parent.split.unseen]  # a move names only the categories that were seen
+        return parent.children[heaviest(_sums_of(parent.children).T, self._target)]
 
-    def _surrogates(self, parents: Sequence[Bud], children: range) -> list[tuple[Surrogate, ...]]:
-        table, rows = self._table, self._search.rows
-        placed = np.array([[rows(child.sums) for child in bud.children] for bud in parents]).T
-        unplaced = np.array([rows(bud.sums) for bud in parents]) - placed.sum(axis=0)
-        name = table.engine.dialect.render("statistics/sides.sql", table=table, slots=children)
-        sides = Level(replace(table, name=name, n_classes=2), np.array(children[::2]), placed)
-        waiting = Level(table, children.stop + np.arange(len(parents)), (unplaced * (unplaced > TIE))[None])
-        primaries = np.array([bud.choice.split.feature for bud in parents if bud.choice])
-        return find_surrogates(sides, primaries, waiting)
+    def _move_and_count(
+        self, chosen: list[GrowingNode], given: list[GrowingNode], routes: list[Route]
+    ) -> None:
+        """The rows that the splits can place go first, since they decide where any others go."""
+        table, policy, parents = self._table, self._constraints.missing, [*chosen, *given]
+        if self._waits:
+            routes = [replace(route, waiting=self._new_partition()) for route in routes]
+        follow_splits(table, routes, policy, has_unseen=table.has_held_out or bool(given))
+        if policy == "surrogate" and chosen:
+            table.relation.materialize()
+            _find_surrogates(table, chosen, routes[: len(chosen)])
+        routes = [
+            replace(route, surrogates=parent.surrogates)
+            for route, parent in zip(routes, parents, strict=True)
+        ]
+        partitions = range(routes[0].children[0], self._n_partitions)
+        sums = place_waiting(table, routes, policy, partitions)
+        for child in (child for parent in parents for child in parent.children):
+            child.sums = sums[:, child.partition - partitions.start]
+
+    def _imprecise(self, nodes: Sequence[GrowingNode]) -> list[GrowingNode]:
+        if not nodes:
+            return []
+        measured = np.array([self._measured[node] for node in nodes]).T
+        return list(compress(nodes, self._target.is_imprecise(_sums_of(nodes), measured)))
+
+    def _recentre(self, nodes: Sequence[GrowingNode]) -> None:
+        if nodes and recentre(self._table, nodes):
+            self._subtraction = None
+            self._measured |= {node: node.sums for node in nodes}
+
+    def _new_partition(self) -> int:
+        self._n_partitions += 1
+        return self._n_partitions - 1
+
+
+def _sums_of(nodes: Sequence[GrowingNode]) -> Floats:
+    return np.array([node.sums for node in nodes]).T
+
+
+def _find_surrogates(table: TrainingTable, parents: Sequence[GrowingNode], routes: Sequence[Route]) -> None:
+    """Of binary splits whose rows have moved to the children, or else to the waiting partitions."""
+    placed = np.array([table.target.weight(_sums_of(parent.children)) for parent in parents]).T
+    unplaced = table.target.weight(_sums_of(parents)) - placed.sum(axis=0)
+    children = range(routes[0].children[0], routes[-1].children[-1] + 1)
+    sides = replace(table.view("queries/sides.sql", partitions=children), target=SIDES)
+    waiting = np.array([route.waiting for route in routes])
+    found = find_surrogates(
+        SqlStatistics(sides, np.array(children[::2]), placed),
+        np.array([route.split.feature for route in routes]),
+        SqlStatistics(table, waiting, np.where(unplaced > TIE, unplaced, 0)[None]),
+    )
+    for parent, surrogates in zip(parents, found, strict=True):
+        parent.surrogates = surrogates

@@ -3,10 +3,9 @@
 import dataclasses
 import math
 
-import numpy as np
 from msgspec.structs import replace
 
-from sqltree.builder.builder import Growth
+from sqltree.builder.builder import TreeBuilder
 from sqltree.builder.limits import Limits, RequestedLimits
 from sqltree.builder.models import model_of
 from sqltree.builder.one_leaf import why_never_tried
@@ -14,20 +13,23 @@ from sqltree.builder.profiles import measure_profiles
 from sqltree.builder.thresholds import at_short_values
 from sqltree.engines.engine import Engine, Source
 from sqltree.methods.clustering import Clusterer
-from sqltree.methods.method import Search
 from sqltree.model.model import Model
 from sqltree.model.nodes import Node
 from sqltree.model.tasks import Clustering
 from sqltree.progress import Report
 from sqltree.schema.schema import Schema
 from sqltree.schema.scoring_input import ScoringInput
-from sqltree.statistics.preparation import prepare
+from sqltree.splitting.constraints import SplitConstraints
+from sqltree.splitting.growing_node import GrowingNode
+from sqltree.targets.multiple import MultipleTargets
+from sqltree.training.table import TrainingTable
 
 
 def segment(
     engine: Engine,
     source: Source,
     schema: Schema,
+    target: MultipleTargets,
     method: Clusterer,
     requested: RequestedLimits,
     max_bins: int | None,
@@ -38,19 +40,18 @@ def segment(
         requested.for_table(method.traits, schema.total_weight, math.inf), min_gain=-math.inf
     )
     nodes: tuple[Node, ...] = (Node(float(schema.total_weight)),)
-    if method.weights and schema.features:
+    if target.by_field and schema.features:
         report("Encoding the rows")
-        table, memory = prepare(engine, schema, method.layout(max_bins), divides_rows=False)
-        nodes = (
-            Growth(table, method, Search(limits.min_leaf, np.ones(1)), limits).run(memory, report)[0].nodes
-        )
-        engine.drop(table.name)
-        nodes = at_short_values(table, nodes, table.bins)
+        table = TrainingTable.create(engine, schema, target, method.encoding(max_bins))
+        root = GrowingNode()
+        TreeBuilder(table, method, SplitConstraints(limits.min_leaf), limits).grow([root], report)
+        table.relation.drop()
+        nodes = at_short_values(table, root.finish(target), table.bins)
 
     report("Describing the segments")
     fields = schema.fields
     task = Clustering(
-        tuple(f.column for f in fields), tuple(method.weights.get(i, 0.0) for i in range(len(fields)))
+        tuple(f.column for f in fields), tuple(target.by_field.get(i, 0.0) for i in range(len(fields)))
     )
     model = model_of(schema, method.traits.name, task, nodes, "learn")
     ends = [
@@ -69,7 +70,7 @@ def segment(
 def _why_one(schema: Schema, method: Clusterer, limits: Limits) -> str:
     if reason := why_never_tried(schema, limits, schema.total_weight):
         return reason
-    if not method.weights:
+    if not method.n_targets:
         return "no target varies"
     return (
         f"no split that leaves {limits.min_leaf:g} rows on each side (min_samples_leaf) lowers the "

@@ -12,9 +12,9 @@ from sqltree.engines.engine import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model.nodes import Equation, Nodes, subtree
 from sqltree.queries.quantities import cross_products
-from sqltree.queries.scaling import Gauge
 from sqltree.schema.schema import Schema, usual_values
-from sqltree.training.table import WorkTable
+from sqltree.statistics.moments import Scaler
+from sqltree.training.table import TrainingTable
 
 MAX_TERMS = 100
 _RIDGE = 1e-8
@@ -23,13 +23,13 @@ _NEGLIGIBLE_ERROR = 1e-6  # of the root's deviation: the ridge alone leaves less
 
 @dataclass(frozen=True)
 class _Fit:
-    slopes: Floats  # in the gauges' units
+    slopes: Floats  # in the scalers' units
     squares: float  # residual
     n_parameters: int
 
 
-def equation_gauges(engine: Engine, schema: Schema) -> list[Gauge]:
-    """For each numeric feature, a gauge that reads zero at the value that stands in for NULL."""
+def equation_scalers(engine: Engine, schema: Schema) -> list[Scaler]:
+    """For each numeric feature, a scaler that reads zero at the value that stands in for NULL."""
     numeric = {
         feature: field
         for feature, field in enumerate(schema.features)
@@ -43,39 +43,39 @@ def equation_gauges(engine: Engine, schema: Schema) -> list[Gauge]:
             "Choose some with features."
         )
     means = usual_values(engine, schema, list(numeric.values()))
-    gauges = []
+    scalers = []
     for (feature, field), mean in zip(numeric.items(), means, strict=True):
-        factor = Gauge.spanning(feature, field.least, field.greatest).factor
-        gauges.append(Gauge(feature, factor, (mean if field.fill is None else field.fill) * factor))
-    return gauges
+        factor = Scaler.spanning(feature, field.least, field.greatest).factor
+        scalers.append(Scaler(feature, factor, (mean if field.fill is None else field.fill) * factor))
+    return scalers
 
 
-def centres(schema: Schema, gauges: Sequence[Gauge]) -> tuple[tuple[int, float], ...]:
+def centres(schema: Schema, scalers: Sequence[Scaler]) -> tuple[tuple[int, float], ...]:
     """As the model holds them."""
-    return tuple((g.feature, g.value(0) / 10 ** schema.features[g.feature].column.scale) for g in gauges)
+    return tuple((g.feature, g.value(0) / 10 ** schema.features[g.feature].column.scale) for g in scalers)
 
 
 def with_equations(
-    table: WorkTable, gauges: Sequence[Gauge], nodes: Nodes, homes: Ints, prune: bool
+    table: TrainingTable, scalers: Sequence[Scaler], nodes: Nodes, leaf_of_partition: Ints, prune: bool
 ) -> Nodes:
-    found = cross_products(table, gauges, nodes, homes)
+    found = cross_products(table, scalers, nodes, leaf_of_partition)
     fits = [_least_squares(*parts) for parts in zip(found.weight, found.mean, found.products, strict=True)]
     collapsed = (
-        _not_worth_splitting(nodes, found.weight, fits, table.schema.unit)
+        _not_worth_splitting(nodes, found.weight, fits, table.target.unit)
         if prune
         else np.zeros(len(nodes), dtype=bool)
     )
     pruned, kept = subtree(nodes, collapsed)
-    schema = table.schema
-    factors = [g.factor * schema.unit * 10 ** schema.features[g.feature].column.scale for g in gauges]
+    schema, unit = table.schema, table.target.unit
+    factors = [g.factor * unit * 10 ** schema.features[g.feature].column.scale for g in scalers]
 
     def equation(index: int) -> Equation:
         slopes, (*means, mean) = fits[index].slopes, found.mean[index]
-        terms = zip(gauges, slopes.tolist(), factors, strict=True)
+        terms = zip(scalers, slopes.tolist(), factors, strict=True)
         result = Equation(
-            float(mean - slopes @ means) * schema.unit,
+            float(mean - slopes @ means) * unit,
             tuple((g.feature, b * f) for g, b, f in terms if b),
-            (float(found.least[index]) * schema.unit, float(found.greatest[index]) * schema.unit),
+            (float(found.least[index]) * unit, float(found.greatest[index]) * unit),
         )
         is_finite = all(map(math.isfinite, [result.intercept, *(slope for _, slope in result.slopes)]))
         return result if is_finite else Equation(nodes[index].mean, ())

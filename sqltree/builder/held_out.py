@@ -1,28 +1,66 @@
-"""A tree's counts take in the held-out rows, so its rules must name their values too."""
+"""What the held-out rows say of the trees that were grown without them."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from sqltree.arrays import Ints, batched
-from sqltree.model.nodes import Grouping, Nodes, Split
+from sqltree.model.nodes import Nodes
+from sqltree.model.splits import Grouping, Split
+from sqltree.pruning.grown_tree import GrownTree
+from sqltree.queries.quantities import leaf_lookup
 from sqltree.schema.profile import COLUMNS_PER_QUERY
-from sqltree.training.table import WorkTable
+from sqltree.splitting.growing_node import GrowingNode
+from sqltree.targets.target import SupervisedTarget
+from sqltree.training.table import TrainingTable
 
 
-def with_held_out_values(table: WorkTable, nodes: Nodes, homes: Ints) -> Nodes:
-    """Each split lists the categories and NULLs that only held-out rows brought to it, where they went."""
+def grown_trees(
+    table: TrainingTable, target: SupervisedTarget, roots: Sequence[GrowingNode]
+) -> list[GrownTree]:
+    """With the sums of their held-out rows, which one query finds for all."""
+    trees = [root.finish(target) for root in roots]
+    everything = [node for root in roots for node in root.descendants()]
+    leaf_of_partition = np.full(max(max(node.partitions) for node in everything) + 1, -1)
+    for index, node in enumerate(everything):
+        if not node.children:
+            leaf_of_partition[node.partitions] = index
+    held_out = np.zeros((len(everything), 0))
+    if table.has_held_out:
+        means = np.array([node.mean / target.unit for nodes in trees for node in nodes])
+        with table.lookup(leaf_lookup(leaf_of_partition, {"mean": means})) as leaves:
+            leaf, *columns = table.count("queries/held_out.sql", leaves=leaves)
+        held_out = target.unpack(len(everything), leaf, columns).T
+    grown, first = [], 0
+    for nodes in trees:
+        end = first + len(nodes)
+        own = np.where(
+            (leaf_of_partition >= first) & (leaf_of_partition < end), leaf_of_partition - first, -1
+        )
+        sums = target.pool_held_out(nodes, held_out[first:end]) if table.has_held_out else held_out[first:end]
+        grown.append(GrownTree(target, nodes, sums, own, table.schema.design_effect))
+        first = end
+    return grown
+
+
+def with_held_out_values(table: TrainingTable, nodes: Nodes, leaf_of_partition: Ints) -> Nodes:
+    """Each split lists the categories and NULLs that only held-out rows brought to it, where they went.
+
+    The tree's counts take in those rows, so its rules must name their values too.
+    """
     fields = table.schema.features
     split_on = sorted({node.split.feature for node in nodes if node.split})
     wanted = [f for f in split_on if fields[f].role == "nominal" or fields[f].keeps_missing]
     found: dict[int, tuple[Ints, Ints]] = {}  # by feature: leaves, ascending, and the codes that they hold
     for batch in batched(wanted, COLUMNS_PER_QUERY):
-        feature, slot, code = table.count(
-            "statistics/held_out_values.sql",
+        feature, partition, code = table.count(
+            "queries/held_out_values.sql",
             nominal=[f for f in batch if fields[f].role == "nominal"],
             ordered=[f for f in batch if fields[f].role != "nominal"],
         )
-        order = np.argsort(homes[slot])
-        feature, leaf, code = feature[order], homes[slot][order], code[order]
+        order = np.argsort(leaf_of_partition[partition])
+        feature, leaf, code = feature[order], leaf_of_partition[partition][order], code[order]
         found |= {f: (leaf[feature == f], code[feature == f]) for f in batch}
 
     # In reading order, a node's descendants follow it up to its last child's last one.

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from sqltree.arrays import Floats, gathered, ratio
-from sqltree.model.nodes import Cut, Nodes, Split
-from sqltree.model.tasks import Supervised
-from sqltree.training.table import WorkTable
+from sqltree.arrays import Floats, gathered
+from sqltree.model.nodes import Nodes
+from sqltree.model.splits import Cut, Split
+from sqltree.statistics.requests import Side
+from sqltree.targets.target import SupervisedTarget
+from sqltree.training.table import TrainingTable
 
 _ROWS_TO_SUSPECT = 20
 _TREE_WORTH_A_LOOK = 0.7  # the share of the impurity that the whole tree removes
 _FEATURES_TRIED, _SPLITS_TRIED = 3, 64
-_LEAKED_ACCURACY, _LEAKED_SHARE_OF_GINI, _LEAKED_SHARE_OF_SQUARES = 0.97, 0.85, 0.98
 _MIXED_BIN_SHARE = 0.2
 
 
-def leaking_feature(table: WorkTable, task: Supervised, nodes: Nodes) -> int | None:
+def leaking_feature(table: TrainingTable, target: SupervisedTarget, nodes: Nodes) -> int | None:
     """Each of the features that remove most impurity is tried alone, with the tree's own splits of it."""
-    impurity = task.impurities(nodes)
+    impurity = target.task.impurities(nodes)
     gains = np.array(
         [impurity[i] - impurity[list(n.children)].sum() if n.split else 0 for i, n in enumerate(nodes)]
     )
@@ -26,24 +27,20 @@ def leaking_feature(table: WorkTable, task: Supervised, nodes: Nodes) -> int | N
     splits = [split for i in np.argsort(-gains, kind="stable") if (split := nodes[i].split)]
     for feature in np.argsort(-earned, kind="stable")[:_FEATURES_TRIED].tolist():
         own = [split for split in splits if split.feature == feature][:_SPLITS_TRIED]
-        if own and _gives_target(table, _parts(table, own, nodes[0].mean), isinstance(own[0], Cut)):
+        if own and _gives_target(table, target, _parts(table, own, nodes[0].mean), isinstance(own[0], Cut)):
             return int(feature)
     return None
 
 
-def _parts(table: WorkTable, splits: list[Split], mean: float) -> Floats:
+def _parts(table: TrainingTable, splits: list[Split], mean: float) -> Floats:
     """(n_sums, n_parts): the rows, as these splits of one feature would part them together."""
     feature = splits[0].feature
     thresholds = sorted({value for split in splits if isinstance(split, Cut) for value in split.breaks})
-    by_value = isinstance(splits[0], Cut) and table.layout.values
-    part, *columns = table.count(
-        "statistics/alone.sql",
-        feature=feature,
-        thresholds=thresholds if by_value else None,
-        centre=mean / table.schema.unit,
-    )
-    if by_value:
-        return table.gathered(len(thresholds) + 2, part, columns)
+    context = {"feature": feature, "centre": mean / table.target.unit}
+    if isinstance(splits[0], Cut) and table.encoding.values:
+        part, *columns = table.count("queries/by_interval.sql", thresholds=thresholds, **context)
+        return table.target.unpack(len(thresholds) + 2, part, columns)
+    part, *columns = table.count("queries/by_code.sql", **context)
     # Codes go together if every split sends them the same way. The last is NULL's.
     ways = np.full((len(splits), table.n_codes(feature) + 1), -1)
     for way, split in zip(ways, splits, strict=True):
@@ -53,25 +50,18 @@ def _parts(table: WorkTable, splits: list[Split], mean: float) -> Floats:
             for child, group in enumerate(split.groups):
                 way[list(group)] = child
     together = np.unique(ways, axis=1, return_inverse=True)[1].ravel()
-    return gathered(together, table.gathered(len(together), part, columns))
+    return gathered(together, table.target.unpack(len(together), part, columns))
 
 
-def _gives_target(table: WorkTable, parts: Floats, is_cut: bool) -> bool:
-    whole = _impurity(table, parts.sum(axis=1, keepdims=True))[0]
-    left = _impurity(table, parts)
-    if is_cut and not table.layout.exact and left.max() <= _MIXED_BIN_SHARE * whole:
+def _gives_target(table: TrainingTable, target: SupervisedTarget, parts: Floats, is_cut: bool) -> bool:
+    whole = _impurity(target, parts.sum(axis=1, keepdims=True))[0]
+    left = _impurity(target, parts)
+    if is_cut and not table.encoding.exact and left.max() <= _MIXED_BIN_SHARE * whole:
         # A threshold inside a bin leaves that one bin mixed.
         parts, left = np.delete(parts, left.argmax(), axis=1), np.delete(left, left.argmax())
-    removed = 1 - left.sum() / whole
-    if not table.n_classes:
-        return bool(removed >= _LEAKED_SHARE_OF_SQUARES)
-    return bool(
-        removed >= _LEAKED_SHARE_OF_GINI and parts.max(axis=0).sum() >= _LEAKED_ACCURACY * parts.sum()
-    )
+    return target.suggests_leak(float(1 - left.sum() / whole), parts)
 
 
-def _impurity(table: WorkTable, sums: Floats) -> Floats:
-    """Times the weight."""
-    if table.n_classes:
-        return np.asarray(sums.sum(axis=0) - ratio((sums**2).sum(axis=0), sums.sum(axis=0)))
-    return np.asarray(sums[2] - ratio(sums[1] ** 2, sums[0]))
+def _impurity(target: SupervisedTarget, sums: Floats) -> Floats:
+    """Without any priors or costs."""
+    return target.criterion.impurity(Side(target.weight(sums), list(sums)))

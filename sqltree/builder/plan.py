@@ -17,11 +17,12 @@ from sqltree.pruning.error_based import ErrorBased
 from sqltree.pruning.pruner import Pruner
 from sqltree.pruning.reduced_error import ReducedError
 from sqltree.pruning.training_errors import MinimumError, Pessimistic
+from sqltree.statistics.protocol import SEARCH_BINS, Encoding
 
 T = TypeVar("T")
 
 MAX_BINS = 10_000
-METHODS: dict[str, type[Method]] = {"quest": Quest, "cart": Cart, "c45": C45, "id3": Id3, "chaid": Chaid}
+METHODS: dict[str, type[Method[Any]]] = {"quest": Quest, "cart": Cart, "c45": C45, "id3": Id3, "chaid": Chaid}
 PRUNERS: dict[str, type[Pruner]] = {
     "ccp": CostComplexity,
     "rep": ReducedError,
@@ -33,56 +34,62 @@ PRUNERS: dict[str, type[Pruner]] = {
 
 @dataclass(frozen=True)
 class Plan:
-    method: Method
+    method: Method[Any]
     pruner: Pruner | None
     missing: Policy
-    prunes_equations: bool  # linear leaves bring their own pruning
+    max_bins: int | None
+    prunes_equations: bool = False  # linear leaves bring their own pruning
 
     @property
-    def has_equations(self) -> bool:
-        return isinstance(self.method, Cart) and self.method.leaves == "linear"
+    def encoding(self) -> Encoding:
+        wanted = self.method.encoding(self.max_bins)
+        if self.missing == "surrogate" and not wanted.n_bins:
+            return replace(wanted, n_bins=SEARCH_BINS)
+        return wanted
 
 
 @dataclass(frozen=True)
 class Request:
     """The user's choices. Their defaults, and whether they go together, depend on the task."""
 
-    method: Method | None
+    method: Method[Any] | None
     pruner: Pruner | None
     default_pruner: bool
     missing: Policy | None
-    has_stakes: bool  # priors or costs
+    has_priors: bool  # or costs
     max_bins: int | None
 
     @classmethod
     def of(
-        cls, method: object, prune: object, missing: object, has_stakes: bool, max_bins: int | None
+        cls, method: object, prune: object, missing: object, has_priors: bool, max_bins: int | None
     ) -> "Request":
         if missing is not None:
             check_choice("missing-value policy", missing, get_args(Policy))
         check_number("max_bins", max_bins, 2, MAX_BINS, whole=True)
-        is_named = prune not in (None, "none", "default")
+        if not isinstance(method, Method | None):
+            method = _named("method", method, METHODS)()
+        pruner = prune if isinstance(prune, Pruner) else None
+        if not pruner and prune not in (None, "none", "default"):
+            pruner = _named("pruning method", prune, PRUNERS)()
         return cls(
-            None if method is None else _instance("method", method, METHODS),
-            _instance("pruning method", prune, PRUNERS) if is_named else None,
+            method,
+            pruner,
             prune == "default",
             cast(Policy | None, missing),
-            has_stakes,
+            has_priors,
             max_bins,
         )
 
     def implied_task(self) -> str | None:
         """A criterion or linear leaves may say that whole numbers are a quantity."""
-        return "regression" if isinstance(self.method, Cart) and self.method.is_for_quantities else None
+        return "regression" if self.method and "classification" not in self.method.tasks else None
 
     @property
     def needs_classes(self) -> bool:
         """Whether these choices would be refused for a quantity."""
-        if isinstance(self.method, Cart) and self.method.criterion and not self.method.is_for_quantities:
+        if self.method and "regression" not in self.method.tasks:
             return True
-        if self.method and "regression" not in self.method.traits.tasks:
-            return True
-        return self.has_stakes or bool(self.pruner and self.pruner.counts_errors)
+        return self.has_priors or bool(self.pruner and self.pruner.counts_errors)
 
     def plan(self, task: str) -> Plan:
         method = self.method or (Quest() if task == "classification" and not self.max_bins else Cart())
@@ -92,27 +99,26 @@ class Request:
                 f"{traits.name} predicts classes, and the target is a quantity. Use "
                 f"{_methods_that(lambda t: task in t.tasks)}, or pass task='classification'."
             )
-        if isinstance(method, Cart):
-            method.check_task(task)
+        method.check_task(task)
         missing = self.missing or traits.policies[0]
         if missing not in traits.policies:
             raise SqlTreeError(
                 f"{traits.name} takes {listing(traits.policies)} for missing. For {missing!r}, use "
                 f"{_methods_that(lambda t: missing in t.policies)}."
             )
-        plan = Plan(method, self.pruner, missing, False)
-        if self.default_pruner and plan.has_equations:
+        plan = Plan(method, self.pruner, missing, self.max_bins)
+        if self.default_pruner and method.has_equations:
             plan = replace(plan, prunes_equations=True)
         elif self.default_pruner and traits.pruner:
             plan = replace(plan, pruner=PRUNERS[traits.pruner]())
-        if self.has_stakes and task != "classification":
+        if self.has_priors and task != "classification":
             raise SqlTreeError("Priors and costs are for classes, and the target is a quantity.")
-        if self.has_stakes and not traits.takes_stakes:
+        if self.has_priors and not traits.takes_priors:
             raise SqlTreeError(
-                f"{traits.name} takes no priors or costs; {_methods_that(lambda t: t.takes_stakes)} does."
+                f"{traits.name} takes no priors or costs; {_methods_that(lambda t: t.takes_priors)} does."
             )
-        if plan.pruner and plan.pruner.counts_errors and (self.has_stakes or task != "classification"):
-            what = "priors or costs" if self.has_stakes else "a quantity"
+        if plan.pruner and plan.pruner.counts_errors and (self.has_priors or task != "classification"):
+            what = "priors or costs" if self.has_priors else "a quantity"
             raise SqlTreeError(
                 f"{type(plan.pruner).__name__} pruning counts plain errors, so it is not defined for {what}. "
                 "Use prune='ccp' or 'rep'."
@@ -130,7 +136,7 @@ def configured(
     takes = {key: {field.name for field in fields(cast(Any, kind))} for key, kind in known.items()}
     if name in (None, "default"):
         name = next((key for key in known if given.keys() <= takes[key]), next(iter(known)))
-    kind = None if name == "none" else type(_instance(what, name, known))
+    kind = None if name == "none" else _named(what, name, known)
     for option in given:
         owners = [key for key in known if option in takes[key]]
         if kind not in [known[key] for key in owners]:
@@ -144,9 +150,7 @@ def _methods_that(can: Callable[[Traits], bool]) -> str:
     return "method " + " or ".join(repr(name) for name, kind in METHODS.items() if can(kind.traits))
 
 
-def _instance(what: str, given: object, known: Mapping[str, type[T]]) -> T:
-    if isinstance(given, tuple(known.values())):
-        return cast(T, given)
+def _named(what: str, given: object, known: Mapping[str, type[T]]) -> type[T]:
     name = given.lower().replace(".", "") if isinstance(given, str) else given
     check_choice(what, name, known)
-    return known[str(name)]()
+    return known[str(name)]

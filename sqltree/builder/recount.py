@@ -1,4 +1,4 @@
-"""How a table's rows fall among a tree's leaves, and what their targets are there."""
+"""Counting any table's rows through any tree, in one pass over the tree's exported SQL."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,15 @@ from sqltree.schema.roles import as_quantity
 from sqltree.schema.scoring_input import ScoringInput
 
 _PORTIONS_PER_QUERY = 200
+
+
+def recount(scored: ScoringInput, rows: Rows) -> Floats:
+    """By node, the sums of the rows that end there and have a target, in the form of held-out sums."""
+    task = scored.trained.task
+    if isinstance(task, Classification):
+        return class_outcomes(scored, task, rows).by_node[:, : task.n_classes]
+    assert isinstance(task, Regression)
+    return quantity_outcomes(scored, task, rows)[:, 1:4]
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ def class_outcomes(scored: ScoringInput, task: Classification, rows: Rows) -> Cl
 
 
 def quantity_outcomes(scored: ScoringInput, task: Regression, rows: Rows) -> Floats:
-    """(n_nodes, 6): in the leaves, the sums of scoring/errors.sql in the task's unit."""
+    """(n_nodes, 6): in the leaves, the sums of scoring/errors.sql, in the task's unit."""
     cases, nodes = scored.cases, scored.trained.nodes
     db, means = cases.dialect.fragments, [cases.dialect.double(node.mean) for node in nodes]
     mean = db.as_double(db.pick("sqltree_node", means))

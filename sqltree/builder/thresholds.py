@@ -7,13 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from sqltree.arrays import Floats, batched, is_short, midway
-from sqltree.model.nodes import Cut, Nodes, Split
+from sqltree.model.nodes import Nodes
+from sqltree.model.splits import Cut, Split
 from sqltree.schema.profile import COLUMNS_PER_QUERY
 from sqltree.training.quantiles import bin_ends
-from sqltree.training.table import WorkTable
+from sqltree.training.table import TrainingTable
 
 
-def at_observed_values(table: WorkTable, nodes: Nodes) -> Nodes:
+def at_observed_values(table: TrainingTable, nodes: Nodes) -> Nodes:
     """As in C4.5, with each threshold lowered to the whole table's greatest value that is not above it."""
     thresholds: dict[int, set[float]] = defaultdict(set)
     for node in nodes:
@@ -27,7 +28,7 @@ def at_observed_values(table: WorkTable, nodes: Nodes) -> Nodes:
         codes = [np.searchsorted(table.bins[f].highs, values) for f, values in zip(batch, marks, strict=True)]
         columns = {"feature": feature, "code": np.concatenate(codes), "threshold": np.concatenate(marks)}
         with table.lookup(columns | {"mark": np.arange(len(feature))}) as name:
-            mark, values = table.count("statistics/observed.sql", marks=name, features=batch)
+            mark, values = table.count("queries/observed.sql", marks=name, features=batch)
         observed |= {f: np.sort(values[feature[mark] == f]) for f in batch}
 
     def lowered(feature: int, threshold: float) -> float:
@@ -37,7 +38,7 @@ def at_observed_values(table: WorkTable, nodes: Nodes) -> Nodes:
     return _moved(nodes, lowered)
 
 
-def at_short_values(table: WorkTable, nodes: Nodes, among: Collection[int]) -> Nodes:
+def at_short_values(table: TrainingTable, nodes: Nodes, among: Collection[int]) -> Nodes:
     """With a few digits in place of these features' long thresholds. A bin's edge has up to 17."""
     features = {
         split.feature

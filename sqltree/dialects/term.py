@@ -15,6 +15,8 @@ _SPELLINGS: dict[np.ufunc, str] = {
     np.divide: "({} / {})",
     np.absolute: "abs({})",
     np.maximum: "greatest({}, {})",
+    np.minimum: "least({}, {})",
+    np.greater_equal: "({} >= {})",
     np.log: "ln({})",
 }
 

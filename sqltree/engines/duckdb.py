@@ -1,5 +1,6 @@
 """DuckDB: one transaction, temporary tables, and statements that Ctrl-C can stop."""
 
+import math
 import os
 import re
 import tempfile
@@ -70,7 +71,7 @@ def _own_connection(path: object, writes: bool) -> Iterator[duckdb.DuckDBPyConne
             con = duckdb.connect() if path is None else duckdb.connect(os.fspath(path), read_only=not writes)
         except duckdb.Error as error:
             raise SqlTreeError(
-                f"Cannot open {str(path)!r}{' for writing' * writes}: {_first_paragraph(error)} "
+                f"Cannot open {str(path)!r}{' for writing' if writes else ''}: {_first_paragraph(error)} "
                 "If this program has it open, pass that connection as con."
             ) from None
         with con:
@@ -84,6 +85,9 @@ def _own_connection(path: object, writes: bool) -> Iterator[duckdb.DuckDBPyConne
 
 class DuckDB:
     """See `Engine`. Everything to be undone is pushed on `cleanup`."""
+
+    most_stored_columns = math.inf
+    changes_worth_storing = 0
 
     def __init__(self, con: duckdb.DuckDBPyConnection, cleanup: ExitStack) -> None:
         self.dialect = dialect_named("duckdb")
@@ -204,12 +208,8 @@ class DuckDB:
         self.execute("session/create.sql", table=table, query=self.dialect.render(template, **context))
         return table
 
-    def change(self, name: str, template: str, /, **context: Any) -> str:
-        self.execute(template, **context)
-        return name
-
-    def settle(self, name: str) -> str:
-        return name
+    def define(self, query: str) -> str:
+        return self.dialect.render("source/subquery.sql", query=query)
 
     @contextmanager
     def lookup(self, columns: Mapping[str, Array], joined_rows: int) -> Iterator[str]:

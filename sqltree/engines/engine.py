@@ -62,6 +62,9 @@ class Engine(Protocol):
     """
 
     dialect: Dialect
+    most_stored_columns: float  # in a scratch table; 0 if none is allowed
+    # How many changes may be stacked as queries before their rows are stored. With 0, tables change in place.
+    changes_worth_storing: int
 
     def open(self, source: object) -> Source:
         """Something that only this engine can read. Callers use `sources.opening.open_source`."""
@@ -109,13 +112,11 @@ class Engine(Protocol):
     def scratch(self, template: str, /, **context: Any) -> str:
         """Store a query's rows and return the table's name."""
 
-    def change(self, name: str, template: str, /, **context: Any) -> str:
-        """Apply a template that uses statistics/change.sql to a scratch table, and return its name after."""
-
-    def settle(self, name: str) -> str:
-        """Store a changed table, if the engine has put that off, and return its name after."""
+    def define(self, query: str) -> str:
+        """What may follow FROM to read the query's rows, which are not stored."""
 
     def lookup(self, columns: Mapping[str, Array], joined_rows: int) -> AbstractContextManager[str]:
         """Upload a small table for the length of a `with` block, to be joined to so many rows."""
 
-    def drop(self, table: str) -> None: ...
+    def drop(self, table: str) -> None:
+        """Of `scratch` or `define`."""

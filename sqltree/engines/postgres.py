@@ -36,7 +36,6 @@ _KINDS = {
     "timestamptz": Kind.TIMESTAMPTZ,
     "interval": Kind.DURATION,
 }
-_CHANGES_WORTH_STORING = 2
 _WIDEST_STORED_ROW = 900  # columns: a row must fit a page of 8 kB
 
 
@@ -63,27 +62,27 @@ def connect(con: Any, writes: bool) -> Iterator["Postgres"]:
         cause = " ".join((error.diag.message_primary or str(error)).split()).rstrip(".")
         if isinstance(error, psycopg.errors.DependentObjectsStillExist):
             cause += f": {error.diag.message_detail}"
-        lost = isinstance(error, psycopg.OperationalError) and "connection" not in cause
-        raise SqlTreeError(
-            without_secrets(f"PostgreSQL: {cause}.", con)
-            + " The connection may be lost." * (lost and not error.sqlstate)
-        ) from None
+        message = without_secrets(f"PostgreSQL: {cause}.", con)
+        if isinstance(error, psycopg.OperationalError) and "connection" not in cause and not error.sqlstate:
+            message += " The connection may be lost."
+        raise SqlTreeError(message) from None
 
 
 class Postgres(Server):
     """See `Engine`. Rolling the transaction back undoes everything."""
+
+    changes_worth_storing = 2
 
     def __init__(self, connection: psycopg.Connection[Any], owns_transaction: bool, tunes: bool) -> None:
         self.dialect = dialect_named("postgres")
         self._connection = connection
         self._cursor = psycopg.Cursor(connection, row_factory=psycopg.rows.tuple_row)
         self._tables: set[str] = set()
-        self._queries: dict[str, int] = {}  # that stand for tables, each with its number of changes
-        self._released: set[str] = set()  # tables that a query may still need
         self._watched: list[tuple[dict[str, Any], object]] = []
         if owns_transaction:
             self.execute("postgres/isolate.sql")
-        [(self._has_snapshot, self._may_store)] = self.records("postgres/state.sql")
+        [(self._has_snapshot, may_store)] = self.records("postgres/state.sql")
+        self.most_stored_columns: float = _WIDEST_STORED_ROW if may_store else 0
         self._callers_locks = set() if owns_transaction else self._locks()
         if tunes:
             self.execute("postgres/settings.sql")
@@ -172,8 +171,8 @@ class Postgres(Server):
     def snapshot(self, source: Source, names: list[str]) -> Source:
         if source.is_stable or not names:
             return source
-        if self._may_store:
-            copy = self._stored(self.dialect.render("source/columns.sql", source=source.sql, names=names))
+        if self.most_stored_columns:
+            copy = self.scratch("source/columns.sql", source=source.sql, names=names)
             return replace(source, sql=copy, scratch=copy)
         context = {"source": source.sql, "names": names}
         self._watched.append((context, self.records("postgres/fingerprint.sql", **context)))
@@ -205,21 +204,13 @@ class Postgres(Server):
                 yield list(map(list, zip(*rows, strict=True)))
 
     def scratch(self, template: str, /, **context: Any) -> str:
-        query = self.dialect.render(template, **context)
-        self._may_store &= len(context["table"].columns) <= _WIDEST_STORED_ROW
-        return self._stored(query) if self._may_store else self._deferred(query, 0)
-
-    def change(self, name: str, template: str, /, **context: Any) -> str:
-        changed = self._deferred(self.dialect.render(template, **context), self._queries.get(name, 0) + 1)
-        self.drop(name)
-        return changed
-
-    def settle(self, name: str) -> str:
-        if not self._may_store or self._queries.get(name, 0) < _CHANGES_WORTH_STORING:
-            return name
-        table = self._stored(self.dialect.render("source/columns.sql", source=name, names=[]))
-        self.drop(name)
+        self._tables.add(table := scratch_name())
+        self.execute("session/create.sql", table=table, query=self.dialect.render(template, **context))
+        self.execute("postgres/analyze.sql", table=table)
         return table
+
+    def define(self, query: str) -> str:
+        return self._subquery(query)
 
     @contextmanager
     def lookup(self, columns: Mapping[str, Array], joined_rows: int) -> Iterator[str]:
@@ -227,29 +218,16 @@ class Postgres(Server):
         yield self.dialect.render("postgres/lookup.sql", columns=typed)
 
     def drop(self, table: str) -> None:
-        self._queries.pop(table, None)
-        self._released |= {table} & self._tables
-        for unused in [name for name in self._released if not any(name in query for query in self._queries)]:
-            self.execute("postgres/truncate.sql", table=unused)  # DROP alone frees no disk until the end
-            self.execute("session/drop.sql", table=unused)
-            self._released.remove(unused)
-            self._tables.remove(unused)
+        if table in self._tables:
+            self.execute("postgres/truncate.sql", table=table)  # DROP alone frees no disk until the end
+            self.execute("session/drop.sql", table=table)
+            self._tables.remove(table)
 
     def _family(self, name: Sequence[str]) -> list[tuple[Any, ...]]:
         return self.records("postgres/family.sql", name=quoted(self.dialect, name))
 
     def _locks(self) -> set[int]:
         return {oid for (oid,) in self.records("postgres/locks.sql")}
-
-    def _stored(self, query: str) -> str:
-        self._tables.add(table := scratch_name())
-        self.execute("session/create.sql", table=table, query=query)
-        self.execute("postgres/analyze.sql", table=table)
-        return table
-
-    def _deferred(self, query: str, n_changes: int) -> str:
-        self._queries[name := self._subquery(query)] = n_changes
-        return name
 
     def _fetch(self, sql: str) -> list[Sequence[Any]]:
         self._cursor.execute(logged(sql), prepare=False)

@@ -17,8 +17,6 @@ _SECRETS = re.compile(r"://[^:/@]*:(.+)@|(?:password|token)=([^&;]+)", re.IGNORE
 
 
 class Server(ABC):
-    """A changed table is a query over the last stored one, until enough changes are worth storing."""
-
     dialect: Dialect
 
     @abstractmethod

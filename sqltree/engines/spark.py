@@ -1,6 +1,7 @@
 """Spark: a checkpoint for a snapshot, temporary views for tables, and plain SQL throughout."""
 
 import glob
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -45,7 +46,6 @@ _SETTINGS = {
     # The JVM does not compile a longer method, and interprets it slowly.
     "spark.sql.codegen.hugeMethodLimit": "8000",
 }
-_CHANGES_WORTH_STORING = 4
 _ROWS_PER_SHUFFLE_PARTITION = 1_000_000
 
 
@@ -84,11 +84,13 @@ def _remote_session(url: str) -> Any:
 class Spark(Server):
     """See `Engine`. Everything to be undone is pushed on `cleanup`."""
 
+    most_stored_columns = math.inf
+    changes_worth_storing = 4
+
     def __init__(self, session: SparkSession, cleanup: ExitStack) -> None:
         self.dialect = dialect_named("spark")
         self._session, self._cleanup = session, cleanup
-        self._views: dict[str, tuple[int, set[str]]] = {}  # each one's changes, and the stored views under it
-        self._stored: dict[str, DataFrame] = {}
+        self._views: dict[str, DataFrame | None] = {}  # each with the checkpoint that holds its rows, if any
         cleanup.callback(self._drop_all)
         self._cancel_jobs_on_failure()
         for name, value in _SETTINGS.items():
@@ -96,7 +98,7 @@ class Spark(Server):
 
     def open(self, source: object) -> Source:
         if isinstance(source, DataFrame):
-            return self.describe(self._view(source, 0, set()))
+            return self.describe(self._view(source))
         if not isinstance(source, str):
             raise not_in_database(source, "Spark")
         if is_query(source):
@@ -176,33 +178,23 @@ class Spark(Server):
     def scratch(self, template: str, /, **context: Any) -> str:
         return self._store(self._frame(self.dialect.render(template, **context)))[0]
 
-    def change(self, name: str, template: str, /, **context: Any) -> str:
-        n_changes, stored = self._views[name]
-        changed = self._view(self._frame(self.dialect.render(template, **context)), n_changes + 1, stored)
-        self.drop(name)
-        return changed
-
-    def settle(self, name: str) -> str:
-        if self._views[name][0] < _CHANGES_WORTH_STORING:
-            return name
-        table, _ = self._store(self._session.table(name))
-        self.drop(name)
-        return table
+    def define(self, query: str) -> str:
+        return self._view(self._frame(query))
 
     @contextmanager
     def lookup(self, columns: Mapping[str, Array], joined_rows: int) -> Iterator[str]:
         signed = {name: v.astype(np.int32) if v.dtype.kind == "u" else v for name, v in columns.items()}
-        name = self._view(self._session.createDataFrame(pyarrow.table(signed)).hint("broadcast"), 0, set())
+        name = self._view(self._session.createDataFrame(pyarrow.table(signed)).hint("broadcast"))
         yield name
         self.drop(name)
 
     def drop(self, table: str) -> None:
-        if self._views.pop(table, None) is None:
+        if table not in self._views:
             self._quietly(self._fetch, self.dialect.render("session/drop.sql", table=table))
             return
         self._quietly(self._session.catalog.dropTempView, table)
-        for name in self._stored.keys() - {name for _, stored in self._views.values() for name in stored}:
-            self._quietly(_release, self._stored.pop(name))
+        if (checkpoint := self._views.pop(table)) is not None:
+            self._quietly(_release, checkpoint)
 
     def _cancel_jobs_on_failure(self) -> None:
         session, tag = self._session, scratch_name()
@@ -228,13 +220,12 @@ class Spark(Server):
         """The name of a view of the stored rows, and their number."""
         # Unlike a cache, a checkpoint is not refreshed when the source changes, and forgets its long plan.
         frame = frame.localCheckpoint(eager=False)
-        name = self._view(frame, 0, stored := set[str]())
-        stored.add(name)
-        self._stored[name] = frame
+        name = self._view(frame)
+        self._views[name] = frame
         return name, frame.count()  # which fills it only now, so that it is released even if interrupted
 
-    def _view(self, frame: DataFrame, n_changes: int, stored: set[str]) -> str:
-        self._views[name := scratch_name()] = n_changes, stored
+    def _view(self, frame: DataFrame) -> str:
+        self._views[name := scratch_name()] = None
         frame.createTempView(name)
         return name
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sqltree.export.conditions import Condition, Members, listed_condition, node_paths
+from sqltree.export.paths import node_paths
 from sqltree.model.columns import Column, Kind, Stored
+from sqltree.model.conditions import Condition, Members
 from sqltree.model.model import Model
-from sqltree.model.nodes import Cut, Split
+from sqltree.model.splits import Cut, Split
 
 Row = dict[int, Stored | None]  # by feature
 
@@ -21,10 +22,11 @@ def boundary_rows(model: Model) -> list[Row]:
     rows = [dict(usual)]
     for node in reversed(model.nodes):
         for split in node.splits:
-            usual[split.feature] = _inside(model.features[split.feature], listed_condition(split, 0))
+            usual[split.feature] = _inside(model.features[split.feature], split.listed_condition(0))
     for node, path in zip(model.nodes, node_paths(model), strict=True):
-        row = usual | {f: _inside(model.features[f], condition) for f, condition in path.seen.items()}
-        rows += [row] * (not node.split)
+        row = usual | {e.feature: _inside(model.features[e.feature], c) for e, c in path.seen.items()}
+        if not node.split:
+            rows.append(row)
         for split in node.splits:
             rows += [row | {split.feature: value} for value in _edges(model.features[split.feature], split)]
             row = row | {split.feature: None}  # which brings the next surrogate into play
@@ -35,7 +37,7 @@ def _inside(column: Column, condition: Condition) -> Stored | None:
     if condition.takes_no_value:
         return None
     if isinstance(condition, Members):
-        return _stranger(column) if condition.negated else column.levels[condition.codes[0]]
+        return _unseen_category(column) if condition.negated else column.levels[condition.codes[0]]
     if condition.up_to is not None:
         return condition.up_to
     return column.kind.stored_as(0) if condition.above is None else _after(column, condition.above)
@@ -53,7 +55,7 @@ def _edges(column: Column, split: Split) -> Iterator[Stored | None]:
         return
     for group in split.groups:
         yield from (column.levels[code] for code in group[:_CATEGORIES_TRIED])
-    yield _stranger(column)
+    yield _unseen_category(column)
     if column.kind is Kind.TEXT:
         for first in (str(column.levels[group[0]]) for group in split.groups[:2] if group):
             yield from (first.swapcase(), first + " ")
@@ -63,7 +65,7 @@ def _after(column: Column, threshold: float) -> float:
     return math.nextafter(threshold, math.inf) if column.kind is Kind.FLOAT else threshold + 1
 
 
-def _stranger(column: Column) -> Stored | None:
+def _unseen_category(column: Column) -> Stored | None:
     if column.kind is Kind.BOOLEAN:
         return None
     if column.kind is Kind.TEXT:

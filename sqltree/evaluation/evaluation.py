@@ -1,8 +1,7 @@
 """How well a tree does on a table, and how far that table has drifted from training."""
 
 import math
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,64 +9,15 @@ from sqltree.arrays import Floats, ratio
 from sqltree.builder.profiles import measure_profiles
 from sqltree.builder.recount import ClassOutcomes, class_outcomes, quantity_outcomes
 from sqltree.evaluation import metrics
-from sqltree.export.conditions import node_paths
-from sqltree.export.segments import Contrast, contrasts
+from sqltree.evaluation.results import Evaluation, LeafShift
+from sqltree.export.paths import node_paths
+from sqltree.export.segments import contrasts
 from sqltree.export.wording import path_text
 from sqltree.model.labels import class_of_interest
 from sqltree.model.model import Model
 from sqltree.model.tasks import Classification, Regression
-from sqltree.model.unseen import Unseen
 from sqltree.schema.profile import Rows
 from sqltree.schema.scoring_input import ScoringInput
-
-
-@dataclass(frozen=True)
-class LeafShift:
-    """A leaf, or a segment, in this table beside the same in training."""
-
-    leaf: int
-    description: str
-    rows: float
-    share: float
-    training_share: float
-    stability: float  # its part of the index
-    rate: float | None = None  # of the class `label`, or the mean; None without any known target
-    training_rate: float | None = None
-    profile: tuple[Contrast, ...] = ()  # of a segment, the columns that moved most first
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """What does not apply to the task, or needs a target that the table lacks, is None or empty."""
-
-    rows: float
-    leaves: tuple[LeafShift, ...]
-    labelled_rows: float = 0.0
-    classes: tuple[Any, ...] = ()
-    label: Any = None  # the class that gains and rates are about
-    # [actual][predicted]. If the table has classes that training lacked, they share a last row.
-    confusion: tuple[tuple[float, ...], ...] = ()
-    accuracy: float | None = None
-    precision: dict[Any, float] = field(default_factory=dict)
-    recall: dict[Any, float] = field(default_factory=dict)
-    auc: float | None = None  # with more than two classes, the mean of each against the rest
-    log_loss: float | None = None
-    brier: float | None = None
-    gains: tuple[metrics.Band, ...] = ()
-    rmse: float | None = None
-    mae: float | None = None
-    r2: float | None = None
-    unseen: tuple[Unseen, ...] = ()
-
-    @property
-    def stability(self) -> float:
-        """The population stability index of the leaves' shares."""
-        return sum(leaf.stability for leaf in self.leaves)
-
-    def __str__(self) -> str:
-        from sqltree.evaluation.text import evaluation_text
-
-        return evaluation_text(self)
 
 
 def evaluate(scored: ScoringInput, rows: Rows) -> Evaluation:

@@ -12,7 +12,7 @@ from sqltree.export.rules import leaf_rules
 from sqltree.export.statements import select
 from sqltree.export.views import node_views
 from sqltree.model import file
-from sqltree.model.columns import Column, Kind
+from sqltree.model.columns import Column, Kind, plain
 from sqltree.model.model import Model
 from sqltree.model.tasks import Classification
 from sqltree.schema.scoring_input import ScoringInput
@@ -95,7 +95,7 @@ def _write_functions(
             engine.replace_function(old, definition)
         else:
             engine.execute("session/statement.sql", sql=definition)
-        made.append(f"{name}{suffix}({', '.join(wording.plain(column.name) for column in features + extra)})")
+        made.append(f"{name}{suffix}({', '.join(plain(column.name) for column in features + extra)})")
     return made
 
 
@@ -150,7 +150,7 @@ def _nodes(cases: Cases) -> str:
             ),
             *(view.node.rows, view.condition, view.prediction),
             *(
-                (model.features[view.node.split.feature].name, view.reason)
+                (view.node.split.expression.column(model.features).name, view.reason)
                 if view.node.split
                 else (None, None)
             ),

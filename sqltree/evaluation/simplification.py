@@ -9,11 +9,13 @@ from sqltree.arrays import TIE, Floats, Ints, batched, first_best, ratio
 from sqltree.dialects.dialect import Dialect
 from sqltree.errors import SqlTreeError
 from sqltree.export.cases import Cases
-from sqltree.export.conditions import Condition, Conditions, Range, narrowed, node_paths
+from sqltree.export.paths import Conditions, narrowed, node_paths
 from sqltree.export.rule_set import RuleSet
 from sqltree.export.rules import Rule, whole_if_possible
 from sqltree.export.wording import path_text
+from sqltree.model.conditions import Condition, Range
 from sqltree.model.labels import class_of_interest
+from sqltree.model.splits import Expression
 from sqltree.model.tasks import Classification
 from sqltree.pruning.error_based import ErrorBased
 from sqltree.schema.scoring_input import ScoringInput
@@ -25,15 +27,15 @@ _ESTIMATE = ErrorBased()
 
 @dataclass(frozen=True)
 class _Draft:
-    tests: tuple[tuple[int, Condition], ...]  # by feature; a range's two ends are tested apart
+    tests: tuple[tuple[Expression, Condition], ...]  # a range's two ends are tested apart
     code: int  # of the class
     error_rate: float = 0.0  # pessimistic
 
     @property
     def conditions(self) -> Conditions:
         merged: Conditions = {}
-        for feature, condition in self.tests:
-            merged = narrowed(merged, feature, condition)
+        for expression, condition in self.tests:
+            merged = narrowed(merged, expression, condition)
         return merged
 
 
@@ -111,13 +113,16 @@ def _rule_set(
     return RuleSet(tuple(rules), accuracy, otherwise, model, task.target, conditions, codes)
 
 
-def _tests(conditions: Conditions) -> tuple[tuple[int, Condition], ...]:
-    tests: list[tuple[int, Condition]] = []
-    for feature, condition in conditions.items():
+def _tests(conditions: Conditions) -> tuple[tuple[Expression, Condition], ...]:
+    tests: list[tuple[Expression, Condition]] = []
+    for expression, condition in conditions.items():
         if isinstance(condition, Range) and None not in (condition.above, condition.up_to):
-            tests += [(feature, replace(condition, up_to=None)), (feature, replace(condition, above=None))]
+            tests += [
+                (expression, replace(condition, up_to=None)),
+                (expression, replace(condition, above=None)),
+            ]
         else:
-            tests.append((feature, condition))
+            tests.append((expression, condition))
     if len(tests) > _MOST_CONDITIONS:
         raise SqlTreeError(f"A rule has {len(tests)} conditions; up to {_MOST_CONDITIONS} can be simplified.")
     return tuple(tests)

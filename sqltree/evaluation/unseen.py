@@ -1,7 +1,8 @@
 """Counting, in the database, the values that training never saw."""
 
 from sqltree.arrays import batched
-from sqltree.export.conditions import MISSING, Members
+from sqltree.model.conditions import MISSING, Members
+from sqltree.model.splits import Expression
 from sqltree.model.unseen import Unseen, check_unseen
 from sqltree.schema.profile import COLUMNS_PER_QUERY
 from sqltree.schema.scoring_input import ScoringInput
@@ -13,7 +14,11 @@ def check_values(scored: ScoringInput, allow: bool) -> tuple[Unseen, ...]:
     def tests(feature: int) -> tuple[object, str, str]:
         column = cases.model.features[feature]
         others = Members(tuple(range(len(column.levels))), negated=bool(column.levels), missing=False)
-        return column, cases.predicate(feature, others), cases.predicate(feature, MISSING)
+        return (
+            column,
+            cases.predicate(Expression(feature), others),
+            cases.predicate(Expression(feature), MISSING),
+        )
 
     found = []
     watched = [f for f in model.used_features if model.features[f].levels or f in model.complete]

@@ -8,9 +8,12 @@ from functools import cache
 from sqltree.arrays import Floats, total
 from sqltree.dialects.dialect import Dialect
 from sqltree.dialects.term import Term
-from sqltree.export.conditions import MISSING, Condition, Conditions, Path, branch_condition, listed_condition
+from sqltree.export.paths import Conditions, Path, branch_condition
+from sqltree.export.predicates import predicate
+from sqltree.model.conditions import MISSING, Condition
 from sqltree.model.model import Model
-from sqltree.model.nodes import Cut, Node, shares
+from sqltree.model.nodes import Node, shares
+from sqltree.model.splits import Expression
 
 _RESERVED_DEPTH = 3  # for the CASEs of surrogates, equations and blends
 
@@ -29,9 +32,7 @@ class Cases:
     def __init__(self, model: Model, dialect: Dialect, floating: Collection[str] = ()) -> None:
         self.model, self.dialect = model, dialect
         self._sql, self._values = dialect.macros("export/conditions.sql"), dialect.macros("export/values.sql")
-        self._may_be_infinite = [
-            c.kind in dialect.may_be_infinite or c.name in floating for c in model.features
-        ]
+        self._floating = floating
         self.blends = model.missing == "fractional"
         self.predicate = cache(self._predicate)
 
@@ -52,14 +53,17 @@ class Cases:
             if children := nodes[index].children:
                 below = {uniform[child] for child in children}
                 uniform[index] = below.pop() if len(below) == 1 and if_blended == "NULL" else None
-                heights[index] = (uniform[index] is None) * (1 + max(heights[child] for child in children))
+                if uniform[index] is None:
+                    heights[index] = 1 + max(heights[child] for child in children)
         if uniform[0] is not None:
             return uniform[0]
         # Past the engine's limit, each CASE takes in several levels of the tree.
         stride = math.ceil(heights[0] / (self.dialect.max_case_depth - _RESERVED_DEPTH))
 
-        def lines(index: int, depth: int, known: frozenset[int], outer: tuple[str, ...]) -> Iterator[_Line]:
-            """The branches of one CASE, for rows that meet `outer` and have a value in the `known` features.
+        def lines(
+            index: int, depth: int, known: frozenset[Expression], outer: tuple[str, ...]
+        ) -> Iterator[_Line]:
+            """The branches of one CASE, for rows that meet `outer` and in which `known` are not NULL.
 
             ELSE takes what no list could: NULL, or unseen categories. Its own split continues the same CASE.
             """
@@ -67,8 +71,7 @@ class Cases:
             while last is None:
                 node = nodes[index]
                 assert node.split is not None
-                feature = node.split.feature
-                otherwise = node.split.missing if isinstance(node.split, Cut) else node.split.unseen
+                expression, otherwise = node.split.expression, node.split.unseen
                 for branch, child in enumerate(node.children):
                     if branch == otherwise and not self.blends:
                         continue
@@ -76,9 +79,9 @@ class Cases:
                     test = (
                         self._routed(node, branch)
                         if node.surrogates
-                        else self.predicate(feature, condition, feature in known)
+                        else self.predicate(expression, condition, expression in known)
                     )
-                    below = known if condition.missing or node.surrogates else known | {feature}
+                    below = known if condition.missing or node.surrogates else known | {expression}
                     if uniform[child] is None and len(outer) + 1 < stride:
                         yield from lines(child, depth, below, (*outer, test))
                         continue
@@ -125,25 +128,28 @@ class Cases:
     def _portions(self, node: Node) -> Iterator[tuple[int, tuple[str, float, str]]]:
         """Each child, with the test for a missing value, the child's share, and the test for its branch."""
         assert node.split is not None
-        feature = node.split.feature
+        expression = node.split.expression
         for branch, (child, share) in enumerate(
             zip(node.children, shares(self.model.nodes, node), strict=True)
         ):
-            takes = self.predicate(feature, branch_condition(node.split, branch, blends=True), True)
-            yield child, (self.predicate(feature, MISSING), share, takes)
+            takes = self.predicate(expression, branch_condition(node.split, branch, blends=True), True)
+            yield child, (self.predicate(expression, MISSING), share, takes)
 
     def _sum(self, terms: Sequence[Sequence[str]]) -> str:
         products = [Term(self._values.product(factors), self.dialect) for factors in terms]
         return str(total(products).sql) if products else "0"
 
-    def _predicate(self, feature: int, condition: Condition, is_known: bool = False) -> str:
-        check_finite = self._may_be_infinite[feature] and not is_known
-        return str(self._sql.predicate(condition, self.model.features[feature], check_finite))
+    def _predicate(self, expression: Expression, condition: Condition, is_known: bool = False) -> str:
+        features, dialect = self.model.features, self.dialect
+        column = expression.column(features)
+        value = expression.sql(lambda feature: dialect.identifier(features[feature].name))
+        may_be_infinite = column.kind in dialect.may_be_infinite or column.name in self._floating
+        return predicate(dialect, value, column, condition, check_finite=may_be_infinite and not is_known)
 
     def _routed(self, node: Node, branch: int) -> str:
         assert node.split is not None
         choices = [
-            (self.predicate(split.feature, listed_condition(split, side)), side ^ flipped)
+            (self.predicate(split.expression, split.listed_condition(side)), side ^ flipped)
             for split, flipped in [(node.split, False), *((s.split, s.flipped) for s in node.surrogates)]
             for side in (0, 1)
         ]

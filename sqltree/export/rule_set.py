@@ -10,11 +10,13 @@ from sqltree.arrays import Array, Bools
 from sqltree.dialects.catalog import dialect_named
 from sqltree.export import wording
 from sqltree.export.cases import Cases
-from sqltree.export.conditions import Condition, Conditions, Members
+from sqltree.export.paths import Conditions
 from sqltree.export.rules import Rule
 from sqltree.export.tables import rules_table
 from sqltree.model.columns import Column
+from sqltree.model.conditions import Condition, Members
 from sqltree.model.model import Model
+from sqltree.model.splits import Expression
 from sqltree.model.unseen import checked_frame
 from sqltree.model.values import MISSING, Frame, exceeds, native_array
 
@@ -67,22 +69,24 @@ class RuleSet(Sequence[Rule]):
         return cases.dialect.render("export/flat_case.sql", choices=choices, otherwise=default)
 
     def predict(self, frame: Any, *, allow_unseen: bool = False) -> Array:
-        used = {feature for conditions in self._conditions for feature in conditions}
+        used = {
+            f for conditions in self._conditions for expression in conditions for f in expression.features
+        }
         rows = checked_frame(self._model, frame, allow_unseen, sorted(used))
         codes = np.full(rows.n_rows, self._codes[-1])
         for conditions, code in reversed(list(zip(self._conditions, self._codes, strict=False))):
-            tests = [_meets(rows, self._model.features[f], condition) for f, condition in conditions.items()]
+            tests = [_meets(rows, self._model.features, *test) for test in conditions.items()]
             codes[np.all([np.ones(rows.n_rows, dtype=bool), *tests], axis=0)] = code
         return np.asarray(native_array(self._target, self._target.levels)[codes])
 
 
-def _meets(frame: Frame, column: Column, condition: Condition) -> Bools:
+def _meets(frame: Frame, columns: Sequence[Column], expression: Expression, condition: Condition) -> Bools:
     if isinstance(condition, Members):
-        codes = frame.codes(column)
+        codes = frame.codes(expression.column(columns))
         return np.where(
             codes == MISSING, condition.missing, np.isin(codes, condition.codes, invert=condition.negated)
         )
-    values, known = frame.ordered(column)
+    values, known = expression.values(frame, columns)
     inside = np.full(len(values), not condition.takes_no_value)
     if condition.above is not None:
         inside &= exceeds(values, condition.above)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqltree.export.cases import Cases
-from sqltree.export.conditions import node_paths
+from sqltree.export.paths import node_paths
 from sqltree.export.wording import equation_text, path_text
 from sqltree.model.labels import class_of_interest
 from sqltree.model.model import Model

@@ -11,7 +11,7 @@ from sqltree.arrays import ratio
 from sqltree.export import wording
 from sqltree.export.cases import Cases
 from sqltree.export.rules import leaf_rules
-from sqltree.model.columns import Column, Kind
+from sqltree.model.columns import Column, Kind, plain
 from sqltree.model.segments import clustering_of, typical_values
 from sqltree.model.tasks import Summary
 
@@ -93,7 +93,7 @@ def segments_text(found: Sequence[Segment], explained: Sequence[float]) -> str:
 
 
 def contrasts_text(found: Sequence[Contrast], these: str, those: str) -> str:
-    rows = [["", wording.plain(c.column), c.text, c.baseline_text] for c in found[:_COLUMNS_SHOWN]]
+    rows = [["", plain(c.column), c.text, c.baseline_text] for c in found[:_COLUMNS_SHOWN]]
     hidden = len(found) - len(rows)
     return wording.table(["", "", these, those], rows, right=[]) + f"\n  and {hidden:,} more columns" * bool(
         hidden
@@ -104,9 +104,7 @@ def _means(
     column: Column, here: Summary, there: Summary, yardstick: Summary
 ) -> tuple[list[Any], list[str], float]:
     spelled, means = typical_values(column, [here, there])
-    texts = [
-        wording.number(float(m)) if spelled.kind is Kind.FLOAT else wording.value(spelled, m) for m in means
-    ]
+    texts = [wording.number(float(m)) if spelled.kind is Kind.FLOAT else spelled.shown(m) for m in means]
     values = [spelled.native(mean) if s.known else None for mean, s in zip(means, (here, there), strict=True)]
     return (
         values,
@@ -126,8 +124,7 @@ def _categories(
     ]
     values = [{column.native(column.levels[code]): float(side[code]) for code in top} for side in shares]
     texts = [
-        ", ".join(f"{wording.value(column, column.levels[code])} {side[code]:.0%}" for code in top)
-        for side in shares
+        ", ".join(f"{column.shown(column.levels[code])} {side[code]:.0%}" for code in top) for side in shares
     ]
     return values, texts, max((_apart(shares[0][code], shares[1][code]) for code in top), default=0.0)
 

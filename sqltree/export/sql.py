@@ -2,11 +2,12 @@
 
 from sqltree.errors import SqlTreeError, check_choice
 from sqltree.export.cases import Cases
-from sqltree.export.conditions import KNOWN
+from sqltree.model.conditions import KNOWN
 from sqltree.model.labels import class_for_probability
 from sqltree.model.nodes import Node
 from sqltree.model.predict import STEPS
 from sqltree.model.segments import target_predictions
+from sqltree.model.splits import Expression
 from sqltree.model.tasks import Classification, Clustering, Regression
 from sqltree.model.values import level_code
 
@@ -99,7 +100,10 @@ def _quantity(cases: Cases, task: Regression, node: Node) -> str:
     if not node.equation:
         return cases.dialect.double(node.mean)
     centres, features = dict(task.centres), cases.model.features
-    terms = [(slope, features[f], cases.predicate(f, KNOWN), centres[f]) for f, slope in node.equation.slopes]
+    terms = [
+        (slope, features[f], cases.predicate(Expression(f), KNOWN), centres[f])
+        for f, slope in node.equation.slopes
+    ]
     return str(cases.dialect.macros("export/values.sql").equation(node.equation, terms))
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from sqltree.arrays import ratio
 from sqltree.export import wording
 from sqltree.export.views import NodeView, class_names, node_views, summary
+from sqltree.model.columns import plain
 from sqltree.model.importance import importances
 from sqltree.model.model import Model
 from sqltree.model.segments import explained
@@ -45,7 +46,7 @@ def subtitle(model: Model) -> str:
 
 
 def importance_text(model: Model) -> str:
-    rows = [[wording.plain(name), wording.percent(share)] for name, share in importances(model).items()]
+    rows = [[plain(name), wording.percent(share)] for name, share in importances(model).items()]
     return wording.table(["feature", "importance"], rows, right=[1])
 
 

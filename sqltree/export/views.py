@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.export import wording
-from sqltree.export.conditions import seen_condition
+from sqltree.model.columns import plain
 from sqltree.model.labels import class_of_interest
 from sqltree.model.model import Model
 from sqltree.model.nodes import Node, depths, parents
@@ -39,8 +39,7 @@ def node_views(model: Model) -> dict[int, NodeView]:
     for index, node in reversed(list(enumerate(nodes))):
         for branch, child in enumerate(node.children):
             assert node.split is not None
-            column = model.features[node.split.feature]
-            conditions[child] = wording.condition_text(column, seen_condition(node.split, branch))
+            conditions[child] = node.split.text(model.features, branch)
             ends[index] = max(ends[index], ends[child])
     firsts = (np.searchsorted(model.leaves, np.arange(len(nodes))) + 1).tolist()
     rates = [""] * len(nodes)
@@ -85,11 +84,7 @@ def node_views(model: Model) -> dict[int, NodeView]:
 
 def class_names(model: Model) -> list[str]:
     task = model.task
-    return (
-        [wording.value(task.target, c) for c in task.target.levels]
-        if isinstance(task, Classification)
-        else []
-    )
+    return [task.target.shown(c) for c in task.target.levels] if isinstance(task, Classification) else []
 
 
 def summary(model: Model) -> str:
@@ -99,7 +94,7 @@ def summary(model: Model) -> str:
         what, one, many = f"Clustering by {n_targets:,} column{'s' * (n_targets != 1)}", "segment", "segments"
     else:
         kind = "regression" if isinstance(task, Regression) else "classification"
-        what, one, many = f"{model.method} {kind} of {wording.plain(task.target.name)}", "leaf", "leaves"
+        what, one, many = f"{model.method} {kind} of {plain(task.target.name)}", "leaf", "leaves"
     return (
         f"{what}: {wording.count(rows)} {'row' if rows == 1 else 'rows'}, "
         f"{n_leaves:,} {one if n_leaves == 1 else many}, depth {max(depths(model.nodes))}"

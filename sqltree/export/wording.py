@@ -4,18 +4,11 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
-from sqltree.export.conditions import Condition, Conditions, Members, listed_condition
-from sqltree.model.columns import Column, Kind, Stored
+from sqltree.export.paths import Conditions
+from sqltree.model.columns import Column, plain
 from sqltree.model.model import Model
 from sqltree.model.nodes import Node, Test
 from sqltree.model.tasks import Regression
-
-_CATEGORIES_SHOWN = 6
-
-
-def plain(text: str) -> str:
-    """Text that cannot move a terminal's cursor or be mistaken for nothing."""
-    return text if text and text.isprintable() and text == text.strip() else repr(text)
 
 
 def number(value: float) -> str:
@@ -34,10 +27,6 @@ def percent(share: float) -> str:
     return f"{100 * share:.2g}%" if 0 < share < 0.001 else f"{share:.1%}"
 
 
-def value(column: Column, stored: Stored) -> str:
-    return plain(column.spell(stored))
-
-
 def name_of(native: object) -> str:
     """A class as SQL would print it."""
     return str(native).lower() if isinstance(native, bool) else str(native)
@@ -47,55 +36,13 @@ def label(native: object) -> str:
     return plain(name_of(native))
 
 
-def condition_text(column: Column, condition: Condition) -> str:
-    name = plain(column.name)
-    if condition.takes_no_value:
-        return f"{name} is missing"
-    if isinstance(condition, Members):
-        labels = [value(column, column.levels[code]) for code in condition.codes[:_CATEGORIES_SHOWN]]
-        if hidden := len(condition.codes) - len(labels):
-            labels.append(f"{hidden:,} more")
-        one, several = ("<>", "not in") if condition.negated else ("=", "in")
-        text = (
-            f"{name} {one} {labels[0]}" if len(labels) == 1 else f"{name} {several} {{{', '.join(labels)}}}"
-        )
-    else:
-        if condition.above is None and condition.up_to is None:
-            return f"{name} is {'anything' if condition.missing else 'known'}"
-        text = _range_text(column, condition.above, condition.up_to)
-    return text + " or missing" * condition.missing
-
-
-def _range_text(column: Column, above: float | None, up_to: float | None) -> str:
-    name = plain(column.name)
-    if above is not None:
-        low, is_included = _bound(column, above)
-        if up_to is None:
-            return f"{name} {'>=' if is_included else '>'} {low}"
-        name = f"{low} {'<=' if is_included else '<'} {name}"
-    assert up_to is not None
-    high, is_excluded = _bound(column, up_to)
-    return f"{name} {'<' if is_excluded else '<='} {high}"
-
-
-def _bound(column: Column, threshold: float) -> tuple[str, bool]:
-    """The threshold or, with True, the next double: `x < 2` reads better than `x <= 1.9999999999999998`."""
-    if column.kind is not Kind.FLOAT:
-        return value(column, threshold), False
-    following = math.nextafter(threshold, math.inf)
-    is_shorter = len(repr(following)) < len(repr(threshold)) - 2 and math.isfinite(following)
-    return repr(following if is_shorter else threshold).removesuffix(".0"), is_shorter
-
-
 def path_text(features: Sequence[Column], path: Conditions) -> str:
-    parts = [(condition_text(features[feature], condition), condition) for feature, condition in path.items()]
-    bracket = len(parts) > 1
-    return (
-        " and ".join(
-            f"({text})" if bracket and c.missing and not c.takes_no_value else text for text, c in parts
-        )
-        or "all rows"
-    )
+    parts = []
+    for expression, condition in path.items():
+        text = condition.text(expression.column(features))
+        has_or = condition.missing and not condition.takes_no_value
+        parts.append(f"({text})" if has_or and len(path) > 1 else text)
+    return " and ".join(parts) or "all rows"
 
 
 def equation_text(model: Model, node: Node) -> str | None:
@@ -125,7 +72,7 @@ def reason_text(model: Model, node: Node) -> str:
 def surrogates_text(model: Model, node: Node) -> list[str]:
     """For each surrogate, what sends a row to the node's first child."""
     return [
-        f"{condition_text(model.features[s.split.feature], listed_condition(s.split, s.flipped))}"
+        f"{s.split.listed_condition(s.flipped).text(s.split.expression.column(model.features))}"
         f" (agrees on {percent(s.agreement)})"
         for s in node.surrogates
     ]

@@ -4,23 +4,25 @@ The choice needs each numeric feature's best gain and its number of possible cut
 sort. So they are first only bounded, and are sharpened in the nodes where the winner is in doubt.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
 from sqltree.arrays import Bools, Floats, Ints, first_best, ratio, reaches
 from sqltree.errors import check_number
-from sqltree.methods.method import Choice, Search, Traits
-from sqltree.queries.nodes import Level
-from sqltree.splitting.binary import cut_choice
+from sqltree.methods.method import Method, Traits
+from sqltree.splitting.best_split import BestSplit
+from sqltree.splitting.binary import cut_split
 from sqltree.splitting.bounds import inner_bounds
-from sqltree.splitting.candidates import Edges, Scorer
+from sqltree.splitting.candidates import Scorer, SplitCandidates
+from sqltree.splitting.constraints import SplitConstraints
 from sqltree.splitting.exact import CutSearch
-from sqltree.splitting.many_categories import unconvincing
-from sqltree.splitting.multiway import branching_gains, multiway_choice
+from sqltree.splitting.many_categories import may_be_noise
+from sqltree.splitting.multiway import branching_gains, multiway_split
+from sqltree.statistics.protocol import Statistics
 from sqltree.targets.criteria import ENTROPY
-from sqltree.training.table import SEARCH_BINS, Layout
+from sqltree.targets.target import SupervisedTarget
 
 _ALLOWANCE = 1e-3  # below the average gain
 _NEGLIGIBLE = 1e-6  # as in Weka
@@ -30,7 +32,7 @@ _ROWS_WORTH_BOUNDING = 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class C45:
+class C45(Method[SupervisedTarget]):
     """C4.5's options. `min_samples_leaf` is its M: at least two branches must have that many rows.
 
     min_gap: cut only between values further apart than this. J48 uses 1e-5, whatever the unit.
@@ -54,48 +56,45 @@ class C45:
     def __post_init__(self) -> None:
         check_number("min_gap", self.min_gap, 0, required=True)
 
-    def layout(self, max_bins: int | None) -> Layout:
-        return Layout(max_bins, values=False, exact=False) if max_bins else Layout(SEARCH_BINS)
-
-    def choose(self, level: Level, search: Search) -> list[Choice | None]:
-        contest = _Contest(level, search, self.guards)
-        cuts = _Cuts(level, search, contest, self.min_gap)
+    def choose(
+        self, stats: Statistics, target: SupervisedTarget, constraints: SplitConstraints
+    ) -> list[BestSplit | None]:
+        scorer = Scorer(target, ENTROPY, constraints, min_gap=self.min_gap)
+        ratios = _GainRatios(stats, scorer, self.guards)
+        cuts = _Cuts(stats, scorer, ratios)
         # Bins know nothing of min_gap, so with it their edges bound nothing.
-        is_small = (level.sums.sum(axis=0) * level.rows_per_weight < _ROWS_WORTH_BOUNDING) | (
-            self.min_gap > 0
-        )
-        cuts.search(contest.contenders() & ~is_small[:, None])
-        cuts.search((contest.in_doubt() & ~is_small)[:, None] & (contest.high > _NEGLIGIBLE))
-        cuts.sort(is_small[:, None] | (contest.contenders() & contest.in_doubt()[:, None]))
-        cuts.sort(contest.in_doubt()[:, None] & (contest.high > _NEGLIGIBLE))
+        rows = target.weight(stats.sums) * stats.size.rows_per_weight
+        is_small = (rows < _ROWS_WORTH_BOUNDING) | (self.min_gap > 0)
+        cuts.find(ratios.contenders() & ~is_small[:, None])
+        cuts.find((ratios.in_doubt() & ~is_small)[:, None] & (ratios.high > _NEGLIGIBLE))
+        cuts.sort(is_small[:, None] | (ratios.contenders() & ratios.in_doubt()[:, None]))
+        cuts.sort(ratios.in_doubt()[:, None] & (ratios.high > _NEGLIGIBLE))
         return [
-            None if feature < 0 else contest.nominal_choice(node, feature) or cuts.choice(node, feature)
-            for node, feature in enumerate(contest.winners().tolist())
+            None if feature < 0 else ratios.nominal_split(node, feature) or cuts.choice(node, feature)
+            for node, feature in enumerate(ratios.winners().tolist())
         ]
 
 
-class _Contest:
+class _GainRatios:
     """By node and feature: the gain a row lies from `low` to `high`, which are -inf without a valid split."""
 
-    def __init__(self, level: Level, search: Search, guards: bool) -> None:
-        self._level, self._search = level, search
-        self.rows = level.sums.sum(axis=0)
-        self.low, self.high = np.full((2, level.n_nodes, len(level.fields)), -np.inf)
+    def __init__(self, stats: Statistics, scorer: Scorer, guards: bool) -> None:
+        self._stats, self._target = stats, scorer.target
+        self.rows = stats.sums.sum(axis=0)
+        self.low, self.high = np.full((2, stats.n_nodes, len(stats.features)), -np.inf)
         self.split_information = np.zeros_like(self.low)
-        self._is_nominal = np.array([field.role == "nominal" for field in level.fields])
-        n_values = np.array([len(field.column.levels) for field in level.fields]) * self._is_nominal
-        many = n_values >= _MANY_VALUES * level.table.schema.total_weight
+        self._is_nominal = np.array([feature.is_nominal for feature in stats.features])
+        n_values = np.array([feature.n_categories for feature in stats.features])
+        many = n_values >= _MANY_VALUES * stats.size.weight
         self._is_averaged = ~many | many.all()
 
-        self._tables = tables = level.categories(missing_is_category=False)
-        nodes, features = level.pairs(level.nominal)
+        self._tables = tables = stats.categories(missing_is_category=False)
+        nodes, features = stats.pairs(stats.nominal)
         branches = tables.sums.sum(axis=0)
-        is_valid = tables.reduce(branches >= search.min_leaf - _NEGLIGIBLE) >= 2
+        is_valid = tables.reduce(branches >= scorer.constraints.min_leaf - _NEGLIGIBLE) >= 2
         if guards:
-            is_valid &= ~unconvincing(level, tables)
-        gain = np.where(
-            is_valid, branching_gains(tables, Scorer(ENTROPY, search)) / self.rows[nodes], -np.inf
-        )
+            is_valid &= ~may_be_noise(stats, scorer.target, tables)
+        gain = np.where(is_valid, branching_gains(tables, scorer) / self.rows[nodes], -np.inf)
         self.low[nodes, features] = self.high[nodes, features] = gain
         bits = tables.reduce(_bits(branches, tables.spread(self.rows[nodes])))
         self.split_information[nodes, features] = bits + _bits(tables.missing.sum(axis=0), self.rows[nodes])
@@ -122,13 +121,12 @@ class _Contest:
         is_clear &= ~reaches(best_rival, ratio(self.low, self.split_information)[at])
         return np.asarray(~is_clear & ~is_sharp.all(axis=1))
 
-    def nominal_choice(self, node: int, feature: int) -> Choice | None:
+    def nominal_split(self, node: int, feature: int) -> BestSplit | None:
         if not self._is_nominal[feature]:
             return None
-        segment = node * int(self._is_nominal.sum()) + int(self._is_nominal[:feature].sum())
         gain, codes = float(self.low[node, feature] * self.rows[node]), self._tables.least
-        return multiway_choice(
-            self._level, self._search, feature, self._tables, segment, codes, gain, strangers_stop=True
+        return multiway_split(
+            self._stats, self._target, node, feature, self._tables, codes, gain, unseen_apart=True
         )
 
     def _may_be_valid(self) -> Bools:
@@ -146,30 +144,27 @@ class _Contest:
 
 
 class _Cuts:
-    """The ordered features' part in a contest."""
+    """The ordered features' part in the gain ratios."""
 
-    def __init__(self, level: Level, search: Search, contest: _Contest, min_gap: float) -> None:
-        self._level, self._search, self._contest, self._min_gap = level, search, contest, min_gap
-        self._nodes, self._features = level.pairs(level.ordered)
-        self._position = {feature: i for i, feature in enumerate(level.ordered)}
-        bins = level.bins()
+    def __init__(self, stats: Statistics, scorer: Scorer, ratios: _GainRatios) -> None:
+        self._stats, self._base_scorer, self._ratios = stats, scorer, ratios
+        min_leaf = scorer.constraints.min_leaf
+        self._nodes, self._features = stats.pairs(stats.ordered)
+        bins = stats.bins()
         self._bins, self._missing = bins.known_only(), bins.missing.sum(axis=0)
         known = self._bins.known.sum(axis=0)
-        share = _SIDE_SHARE * known / len(level.sums)
-        self._min_sides = np.where(
-            share <= search.min_leaf, search.min_leaf, np.minimum(share, _LARGEST_MIN_SIDE)
-        )
+        share = _SIDE_SHARE * known / len(stats.sums)
+        self._min_sides = np.where(share <= min_leaf, min_leaf, np.minimum(share, _LARGEST_MIN_SIDE))
         self._min_sides -= _NEGLIGIBLE
 
-        everything = np.arange(bins.n_segments)
-        edges = Edges.scan(self._bins, self._scorer(everything))
-        self._found: dict[int, tuple[Edges, int]] = {}
+        everything = np.arange(bins.n_blocks)
+        edges = SplitCandidates.scan(self._bins, self._scorer(everything))
+        self._found: dict[int, tuple[SplitCandidates, int]] = {}
         self._first_edges = edges
         self._fewest_cuts = bins.reduce(edges.gain > -np.inf)
-        self._is_sorted = (bins.reduce(bins.least < bins.greatest) == 0) & (min_gap == 0) | (
-            not level.is_exact
-        )
-        most = level.table.schema.n_rows if level.table.weighted else known
+        has_single_values = bins.reduce(bins.least < bins.greatest) == 0
+        self._is_sorted = (has_single_values & (scorer.min_gap == 0)) | (not stats.is_exact)
+        most = stats.size.n_rows if stats.size.is_weighted else known
         self._most_cuts = np.where(self._is_sorted, self._fewest_cuts, most)
         ceiling = edges.best_gain
         if not self._is_sorted.all():
@@ -180,60 +175,58 @@ class _Cuts:
             )
         self._enter(everything, edges, ceiling)
 
-    def search(self, wanted: Bools) -> None:
+    def find(self, wanted: Bools) -> None:
         """Find these features' best cuts, and leave their numbers of cuts bounded."""
-        if len(segments := np.setdiff1d(self._unsorted(wanted), list(self._found)).astype(np.int64)):
-            penalty = np.log2(np.maximum(self._fewest_cuts[segments], 1))  # no smaller gain is valid
-            cells = self._bins.only(segments)
-            self._sharpen(
-                segments, self._searcher(segments).best(cells, lambda best: np.maximum(best, penalty))
-            )
+        if len(blocks := np.setdiff1d(self._unsorted(wanted), list(self._found)).astype(np.int64)):
+            penalty = np.log2(np.maximum(self._fewest_cuts[blocks], 1))  # no smaller gain is valid
+            cells = self._bins.only(blocks)
+            self._sharpen(blocks, self._searcher(blocks).best(cells, lambda best: np.maximum(best, penalty)))
 
     def sort(self, wanted: Bools) -> None:
         """Find their best cuts, and count the cuts."""
-        if len(segments := self._unsorted(wanted)):
-            cells = self._bins.only(segments)
+        if len(blocks := self._unsorted(wanted)):
+            cells = self._bins.only(blocks)
             whole, _ = cells.merged(cells.is_first)
-            edges, n_cuts = self._searcher(segments).sorted(whole, np.arange(len(whole.segment)))
-            self._fewest_cuts[segments] = self._most_cuts[segments] = n_cuts
-            self._is_sorted[segments] = True
-            self._sharpen(segments, edges)
+            edges, n_cuts = self._searcher(blocks).sorted(whole, np.arange(len(whole.block)))
+            self._fewest_cuts[blocks] = self._most_cuts[blocks] = n_cuts
+            self._is_sorted[blocks] = True
+            self._sharpen(blocks, edges)
 
-    def choice(self, node: int, feature: int) -> Choice:
-        segment = node * len(self._position) + self._position[feature]
-        return cut_choice(self._level, *self._found.get(segment, (self._first_edges, segment)), feature)
+    def choice(self, node: int, feature: int) -> BestSplit:
+        block = self._stats.block(node, feature)
+        return cut_split(self._stats, *self._found.get(block, (self._first_edges, block)), feature)
 
     def _surely_distinct(self, known: Floats) -> Floats:
-        """By segment: admissible cuts that there must be, given how few of the table's values repeat."""
-        level = self._level
-        if level.table.schema.is_weighted or level.table.schema.n_rows < _ROWS_WORTH_BOUNDING:
+        """By block: admissible cuts that there must be, given how few of the table's values repeat."""
+        stats = self._stats
+        if stats.size.n_rows < _ROWS_WORTH_BOUNDING:
             return np.zeros(len(known))
-        repeats = {f: level.repeats(f) for f in set(self._features[~self._is_sorted].tolist())}
+        repeats = {f: stats.repeats(f) for f in set(self._features[~self._is_sorted].tolist())}
         in_table = np.array([repeats.get(f, np.inf) for f in self._features.tolist()])
         return np.asarray(known - in_table - 2 * self._min_sides - 2)
 
     def _unsorted(self, wanted: Bools) -> Ints:
-        wanted = np.broadcast_to(wanted, self._contest.low.shape)
+        wanted = np.broadcast_to(wanted, self._ratios.low.shape)
         return np.flatnonzero(wanted[self._nodes, self._features] & ~self._is_sorted)
 
-    def _scorer(self, segments: Ints) -> Scorer:
-        return Scorer(ENTROPY, self._search, self._min_sides[segments], self._min_gap)
+    def _scorer(self, blocks: Ints) -> Scorer:
+        return replace(self._base_scorer, min_sides=self._min_sides[blocks])
 
-    def _searcher(self, segments: Ints) -> CutSearch:
-        return CutSearch(self._level, self._scorer(segments), self._nodes[segments], self._features[segments])
+    def _searcher(self, blocks: Ints) -> CutSearch:
+        return CutSearch(self._stats, self._scorer(blocks), self._nodes[blocks], self._features[blocks])
 
-    def _sharpen(self, segments: Ints, edges: Edges) -> None:
-        self._found |= {segment: (edges, position) for position, segment in enumerate(segments.tolist())}
-        self._enter(segments, edges, edges.best_gain)
+    def _sharpen(self, blocks: Ints, edges: SplitCandidates) -> None:
+        self._found |= {block: (edges, position) for position, block in enumerate(blocks.tolist())}
+        self._enter(blocks, edges, edges.best_gain)
 
-    def _enter(self, segments: Ints, edges: Edges, ceiling: Floats) -> None:
-        contest, at = self._contest, (self._nodes[segments], self._features[segments])
-        rows = contest.rows[at[0]]
-        contest.low[at] = (edges.best_gain - np.log2(np.maximum(self._most_cuts[segments], 1))) / rows
-        contest.high[at] = (ceiling - np.log2(np.maximum(self._fewest_cuts[segments], 1))) / rows
+    def _enter(self, blocks: Ints, edges: SplitCandidates, ceiling: Floats) -> None:
+        ratios, at = self._ratios, (self._nodes[blocks], self._features[blocks])
+        rows = ratios.rows[at[0]]
+        ratios.low[at] = (edges.best_gain - np.log2(np.maximum(self._most_cuts[blocks], 1))) / rows
+        ratios.high[at] = (ceiling - np.log2(np.maximum(self._fewest_cuts[blocks], 1))) / rows
         left = np.append(edges.cells.running.sum(axis=0), 0)[edges.best]
-        parts = left, edges.cells.known.sum(axis=0) - left, self._missing[segments]
-        contest.split_information[at] = sum(_bits(part, rows) for part in parts)
+        parts = left, edges.cells.known.sum(axis=0) - left, self._missing[blocks]
+        ratios.split_information[at] = sum(_bits(part, rows) for part in parts)
 
 
 def _bits(part: Floats, whole: Floats) -> Floats:

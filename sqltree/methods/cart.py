@@ -7,21 +7,23 @@ import numpy as np
 
 from sqltree.arrays import Floats, first_best
 from sqltree.errors import SqlTreeError, check_choice
-from sqltree.methods.method import Choice, Search, Traits
-from sqltree.queries.nodes import Level
+from sqltree.methods.method import Method, Traits
+from sqltree.splitting.best_split import BestSplit
 from sqltree.splitting.binary import BinarySplits
-from sqltree.splitting.candidates import Edges, Scorer
-from sqltree.splitting.many_categories import MOST_UNPENALISED_CATEGORIES, unconvincing
+from sqltree.splitting.candidates import Scorer, SplitCandidates
+from sqltree.splitting.constraints import SplitConstraints
+from sqltree.splitting.many_categories import MOST_UNPENALISED_CATEGORIES, may_be_noise
 from sqltree.splitting.subsets import best_subsets
+from sqltree.statistics.protocol import Statistics
 from sqltree.targets.criteria import ENTROPY, GINI, SQUARED_ERROR, TWOING
-from sqltree.training.table import SEARCH_BINS, Layout
+from sqltree.targets.target import SupervisedTarget
 
 _CRITERIA = {"gini": GINI, "entropy": ENTROPY, "twoing": TWOING, "squared_error": SQUARED_ERROR}
 _LEAST_GAIN = 1e-10  # of the node's impurity
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cart:
+class Cart(Method[SupervisedTarget]):
     """CART's options.
 
     criterion: "gini" (the default), "entropy" or "twoing" for classes; "squared_error" for a quantity.
@@ -42,11 +44,17 @@ class Cart:
         check_choice("kind of leaves", self.leaves, ("mean", "linear"))
 
     @property
-    def is_for_quantities(self) -> bool:
-        return self.criterion == "squared_error" or self.leaves == "linear"
+    def has_equations(self) -> bool:
+        return self.leaves == "linear"
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        if self.criterion == "squared_error" or self.has_equations:
+            return ("regression",)
+        return ("classification",) if self.criterion else self.traits.tasks
 
     def check_task(self, task: str) -> None:
-        if task == "classification" and self.is_for_quantities:
+        if task == "classification" and task not in self.tasks:
             raise SqlTreeError(
                 "Squared error and linear leaves are for a quantity. Use 'gini', 'entropy' or 'twoing'."
             )
@@ -56,20 +64,18 @@ class Cart:
                 "Use 'squared_error', or pass task='classification'."
             )
 
-    def layout(self, max_bins: int | None) -> Layout:
-        if max_bins:
-            return Layout(max_bins, values=self.leaves == "linear", exact=False)
-        return Layout(SEARCH_BINS)
-
-    def choose(self, level: Level, search: Search) -> list[Choice | None]:
-        usual = "gini" if len(search.class_weights) else "squared_error"
-        scorer = Scorer(_CRITERIA[self.criterion or usual], search)
-        tables = level.categories(missing_is_category=search.places_missing).known_only()
+    def choose(
+        self, stats: Statistics, target: SupervisedTarget, constraints: SplitConstraints
+    ) -> list[BestSplit | None]:
+        scorer = Scorer(
+            target, _CRITERIA[self.criterion] if self.criterion else target.criterion, constraints
+        )
+        tables = stats.categories(missing_is_category=constraints.places_missing).known_only()
         subsets = best_subsets(tables, scorer)
-        subset_gains = _beyond_chance(level, subsets, scorer) if self.guards else subsets.best_gain
-        least = _LEAST_GAIN * scorer.impurity(level.sums)
+        subset_gains = _beyond_chance(stats, subsets, scorer) if self.guards else subsets.best_gain
+        least = _LEAST_GAIN * scorer.impurity(stats.sums)
         splits = BinarySplits(
-            level, scorer, subsets, subset_gains, lambda gains: np.maximum(gains.max(axis=1), least)[:, None]
+            stats, scorer, subsets, subset_gains, lambda gains: np.maximum(gains.max(axis=1), least)[:, None]
         )
         return [
             splits.choice(node, feature) if splits.gains[node, feature] > least[node] else None
@@ -77,17 +83,18 @@ class Cart:
         ]
 
 
-def _beyond_chance(level: Level, subsets: Edges, scorer: Scorer) -> Floats:
-    """Each segment's gain, less what its number of categories would give a feature of pure noise."""
+def _beyond_chance(stats: Statistics, subsets: SplitCandidates, scorer: Scorer) -> Floats:
+    """Each block's gain, less what its number of categories would give a feature of pure noise."""
     tables = subsets.cells
-    many = tables.sizes > MOST_UNPENALISED_CATEGORIES
-    chance = (tables.sizes - 1) * _chance_per_category(scorer, tables.known) if many.any() else 0
-    return np.where(unconvincing(level, tables), -np.inf, subsets.best_gain - many * chance)
+    gains, many = subsets.best_gain, tables.sizes > MOST_UNPENALISED_CATEGORIES
+    if many.any():
+        gains = np.where(many, gains - (tables.sizes - 1) * _chance_per_category(scorer, tables.known), gains)
+    return np.where(may_be_noise(stats, scorer.target, tables), -np.inf, gains)
 
 
 def _chance_per_category(scorer: Scorer, sums: Floats) -> Floats:
     """Chance favours one direction among the classes, which holds its share of the impurity."""
-    directions = np.maximum((sums > 0).sum(axis=0) - 1, 1) if len(scorer.search.class_weights) else 1
     if scorer.criterion is ENTROPY:
         return np.full(sums.shape[1], 0.5 / np.log(2))
-    return np.asarray(scorer.impurity(sums) / np.maximum(scorer.search.rows(sums), 1) / directions)
+    per_row = scorer.impurity(sums) / np.maximum(scorer.target.weight(sums), 1)
+    return np.asarray(per_row / scorer.target.dimensions(sums))

@@ -5,21 +5,23 @@ from typing import ClassVar
 
 import numpy as np
 
-from sqltree.arrays import Bools, Floats, Ints, first_best, reaches
-from sqltree.methods.method import Choice, Search, Traits
-from sqltree.queries.nodes import Level
+from sqltree.arrays import Bools, Floats, Ints, first_best
+from sqltree.methods.method import Method, Traits
+from sqltree.splitting.best_split import BestSplit
 from sqltree.splitting.candidates import Scorer
-from sqltree.splitting.many_categories import unconvincing
-from sqltree.splitting.multiway import QUANTILE_BINS, branching_gains, multiway_choice
+from sqltree.splitting.constraints import SplitConstraints, is_large_enough
+from sqltree.splitting.many_categories import may_be_noise
+from sqltree.splitting.multiway import QUANTILE_BINS, branching_gains, multiway_split
 from sqltree.statistics.histogram import Histogram
+from sqltree.statistics.protocol import Encoding, Statistics
 from sqltree.targets.criteria import ENTROPY
-from sqltree.training.table import Layout
+from sqltree.targets.target import SupervisedTarget
 
 _LEAST_GAIN = 1e-10  # in bits a row
 
 
 @dataclass(frozen=True, kw_only=True)
-class Id3:
+class Id3(Method[SupervisedTarget]):
     """ID3's options.
 
     guards: pass over a feature of more than 32 categories unless it is clearly significant.
@@ -37,51 +39,52 @@ class Id3:
         needs_categories=True,
     )
 
-    def layout(self, max_bins: int | None) -> Layout:
-        return Layout(max_bins or QUANTILE_BINS, values=False, exact=False)
+    def encoding(self, max_bins: int | None) -> Encoding:
+        return Encoding(max_bins or QUANTILE_BINS, values=False, exact=False)
 
-    def choose(self, level: Level, search: Search) -> list[Choice | None]:
-        gains = np.full((level.n_nodes, len(level.fields)), -np.inf)
-        tables, bins = level.categories(missing_is_category=True), level.bins(missing_is_bin=True)
-        found: dict[int, tuple[Histogram, Ints, int, int]] = {}
-        for features, cells, labelled in [
-            (level.nominal, tables, _pool_small),
-            (level.ordered, bins, _join_small),
-        ]:
-            labels = _with_heaviest(cells, labelled(cells, search.min_leaf), search.min_leaf)
-            gain = branching_gains(cells.grouped(labels), Scorer(ENTROPY, search))
-            if self.guards and cells is tables:
-                gain[unconvincing(level, tables)] = -np.inf
-            gains[:, features] = gain.reshape(level.n_nodes, -1)
-            found |= {feature: (cells, labels, len(features), i) for i, feature in enumerate(features)}
-        choices: list[Choice | None] = [None] * level.n_nodes
+    def choose(
+        self, stats: Statistics, target: SupervisedTarget, constraints: SplitConstraints
+    ) -> list[BestSplit | None]:
+        tables, bins = stats.categories(missing_is_category=True), stats.bins(missing_is_bin=True)
+        by_category = _with_heaviest(tables, _pool_small(tables, constraints.min_leaf), constraints.min_leaf)
+        by_bin = _with_heaviest(bins, _join_small(bins, constraints.min_leaf), constraints.min_leaf)
+        scorer = Scorer(target, ENTROPY, constraints)
+        nominal_gains = branching_gains(tables.grouped(by_category), scorer)
+        if self.guards:
+            nominal_gains[may_be_noise(stats, target, tables)] = -np.inf
+        gains = np.empty((stats.n_nodes, len(stats.features)))
+        gains[stats.pairs(stats.nominal)] = nominal_gains
+        gains[stats.pairs(stats.ordered)] = branching_gains(bins.grouped(by_bin), scorer)
+
+        choices: list[BestSplit | None] = [None] * stats.n_nodes
         for node, feature in enumerate(first_best(gains).tolist()):
-            if (best := float(gains[node, feature])) > _LEAST_GAIN * level.sums[:, node].sum():
-                cells, labels, n_alike, position = found[feature]
-                segment = node * n_alike + position
-                choices[node] = multiway_choice(
-                    level, search, feature, cells, segment, labels, best, strangers_stop=True
+            if (best := float(gains[node, feature])) > _LEAST_GAIN * stats.sums[:, node].sum():
+                cells, labels = (
+                    (tables, by_category) if stats.features[feature].is_nominal else (bins, by_bin)
+                )
+                choices[node] = multiway_split(
+                    stats, target, node, feature, cells, labels, best, unseen_apart=True
                 )
         return choices
 
 
-# A cell's label is a cell of the same segment, and those with one label share a branch.
+# A cell's label is a cell of the same block, and those with one label share a branch.
 
 
 def _pool_small(tables: Histogram, min_leaf: float) -> Ints:
-    return tables.pooling(~reaches(tables.sums.sum(axis=0), min_leaf))
+    return tables.pooling(~is_large_enough(tables.sums.sum(axis=0), min_leaf))
 
 
 def _join_small(bins: Histogram, min_leaf: float) -> Ints:
     """A bin joins the one before while that is too small, or if the rest would be. NULL stays alone."""
-    labels, weight = np.arange(len(bins.segment)), bins.sums.sum(axis=0)
+    labels, weight = np.arange(len(bins.block)), bins.sums.sum(axis=0)
     is_value: Bools = ~np.isnan(bins.least)
     rank = labels - bins.spread(bins.starts[:-1])
     rest: Floats = bins.spread(bins.reduce(weight * is_value)) - bins.running.sum(axis=0) + weight
     for place in range(1, rank.max(initial=0) + 1):
         cell = np.flatnonzero((rank == place) & is_value)
         before = labels[cell - 1]
-        joins = ~reaches(np.minimum(weight[before], rest[cell]), min_leaf)
+        joins = ~is_large_enough(np.minimum(weight[before], rest[cell]), min_leaf)
         labels[cell[joins]] = before[joins]
         weight[before[joins]] += weight[cell[joins]]
     return labels
@@ -90,4 +93,4 @@ def _join_small(bins: Histogram, min_leaf: float) -> Ints:
 def _with_heaviest(cells: Histogram, labels: Ints, min_leaf: float) -> Ints:
     """A branch that is still too small joins the heaviest."""
     weight = np.bincount(labels, cells.sums.sum(axis=0), len(labels)).astype(float)
-    return np.where(reaches(weight[labels], min_leaf), labels, cells.spread(cells.first_best(weight)))
+    return np.where(is_large_enough(weight[labels], min_leaf), labels, cells.spread(cells.first_best(weight)))

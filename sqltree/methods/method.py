@@ -1,43 +1,17 @@
 """What a growing method is given, and what it answers."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import ClassVar, Generic, TypeVar
 
-import numpy as np
-
-from sqltree.arrays import Floats
+from sqltree.errors import SqlTreeError
 from sqltree.model.model import Policy
-from sqltree.model.nodes import Split, Test
-from sqltree.queries.nodes import Level
-from sqltree.training.table import Layout
+from sqltree.splitting.best_split import BestSplit
+from sqltree.splitting.constraints import SplitConstraints
+from sqltree.statistics.protocol import SEARCH_BINS, Encoding, Statistics
+from sqltree.targets.target import Target
 
-
-@dataclass(frozen=True)
-class Search:
-    """The terms on which splits compete."""
-
-    min_leaf: float
-    class_weights: Floats  # what a row of each class counts for, given priors and costs; empty for a quantity
-    missing: Policy = "learn"
-    design_effect: float = 1.0  # unequal weights make a sum worth so many times fewer cases
-    leeway: float = 0.0  # the share of a gap by which its midpoint may be rounded
-
-    @property
-    def places_missing(self) -> bool:
-        """Whether a split decides where rows without a value go. If not, it is judged without them."""
-        return self.missing not in ("surrogate", "fractional")
-
-    def rows(self, sums: Floats) -> Floats:
-        """The weight in (n_sums, ...)."""
-        return np.asarray(sums.sum(axis=0) if len(self.class_weights) else sums[0])
-
-
-@dataclass(frozen=True)
-class Choice:
-    split: Split  # on working values
-    children: Floats  # (n_children, n_sums), of the rows that the split places
-    gain: float  # the fall in weight × impurity
-    test: Test | None = None
+T = TypeVar("T", bound=Target)
 
 
 @dataclass(frozen=True)
@@ -45,10 +19,10 @@ class Traits:
     """What a method can take, and its defaults."""
 
     name: str
-    tasks: tuple[str, ...]
-    policies: tuple[Policy, ...]  # the default first
-    pruner: str | None
-    takes_stakes: bool = False  # priors and costs
+    tasks: tuple[str, ...] = ("classification", "regression")
+    policies: tuple[Policy, ...] = ("learn", "impute", "drop")  # the default first
+    pruner: str | None = "ccp"
+    takes_priors: bool = False  # and costs
     min_leaf: int = 7  # on a small table
     min_split: int = 20
     collapses: bool = False  # the subtrees that do not lower the errors on the training rows
@@ -56,11 +30,32 @@ class Traits:
     needs_categories: bool = False  # so that binning numbers deserves a notice
 
 
-class Method(Protocol):
+class Method(ABC, Generic[T]):
+    """A way of choosing splits for a type of target. `fit` takes an instance of any subclass."""
+
     traits: ClassVar[Traits]
 
-    def layout(self, max_bins: int | None) -> Layout:
-        """Raises SqlTreeError if it has no use for `max_bins`."""
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """Those that it can take with its options as they are."""
+        return self.traits.tasks
 
-    def choose(self, level: Level, search: Search) -> list[Choice | None]:
+    @property
+    def has_equations(self) -> bool:
+        """Whether its leaves are to get regression equations."""
+        return False
+
+    def check_task(self, task: str) -> None:
+        """Raises SqlTreeError if its options do not suit the task."""
+        if task not in self.tasks:
+            raise SqlTreeError(f"{self.traits.name} is not for {task}.")
+
+    def encoding(self, max_bins: int | None) -> Encoding:
+        """By default, the cuts fall between bins if the user asks for bins, and anywhere otherwise."""
+        if max_bins:
+            return Encoding(max_bins, values=self.has_equations, exact=False)
+        return Encoding(SEARCH_BINS)
+
+    @abstractmethod
+    def choose(self, stats: Statistics, target: T, constraints: SplitConstraints) -> list[BestSplit | None]:
         """Each node's split, or None for a leaf."""

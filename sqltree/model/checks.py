@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from sqltree.model.columns import Column, Kind, Stored
 from sqltree.model.model import Model
-from sqltree.model.nodes import Cut, Node, Nodes, Split, depths
+from sqltree.model.nodes import Node, Nodes, depths
+from sqltree.model.splits import Cut, Split
 from sqltree.model.tasks import Classification, Clustering, Regression
 
 MAX_DEPTH = 200
@@ -126,7 +127,9 @@ def _feature(model: Model, feature: int) -> Column:
 
 
 def _check_split(split: Split, n_children: int, model: Model) -> None:
-    column = _feature(model, split.feature)
+    for feature in split.features:
+        _feature(model, feature)
+    column = split.expression.column(model.features)
     if isinstance(split, Cut):
         _check_values(column, split.breaks)
         in_order = column.kind.is_ordered and all(a < b for a, b in pairwise(split.breaks))

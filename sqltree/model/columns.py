@@ -16,6 +16,11 @@ from msgspec import Meta, Struct
 Stored = bool | int | float | str
 
 
+def plain(text: str) -> str:
+    """Text that cannot move a terminal's cursor or be mistaken for nothing."""
+    return text if text and text.isprintable() and text == text.strip() else repr(text)
+
+
 class Kind(StrEnum):
     FLOAT = "float"
     INTEGER = "integer"
@@ -74,6 +79,9 @@ class Column(Struct, frozen=True, cache_hash=True, omit_defaults=True, forbid_un
             return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimals}"
         zone = "+00:00" if self.kind is Kind.TIMESTAMPTZ else ""
         return str(np.datetime64(seconds, "s")).replace("T", " ") + decimals + zone
+
+    def shown(self, value: Stored) -> str:
+        return plain(self.spell(value))
 
     def native(self, value: Stored) -> object:
         """The value as the Python object that a database driver would return."""

@@ -12,7 +12,7 @@ from sqltree.files import check_replaceable, no_such_file, replace_file
 from sqltree.model.checks import check_model
 from sqltree.model.labels import named_class
 from sqltree.model.model import Model
-from sqltree.model.nodes import Record
+from sqltree.model.record import Record
 from sqltree.model.tasks import Classification
 
 VERSION = 2

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from sqltree.model.columns import Column, Stored
-from sqltree.model.nodes import Amount, Index, Nodes, Record
+from sqltree.model.nodes import Nodes
+from sqltree.model.record import Amount, Index, Record
 from sqltree.model.tasks import Task
 
 Policy = Literal["learn", "surrogate", "fractional", "impute", "drop"]
@@ -48,4 +49,5 @@ class Model(Record, frozen=True):
     def used_features(self) -> list[int]:
         """Those that scoring reads."""
         terms = [feature for node in self.nodes if node.equation for feature, _ in node.equation.slopes]
-        return sorted({*(split.feature for node in self.nodes for split in node.splits), *terms})
+        tested = [feature for node in self.nodes for split in node.splits for feature in split.features]
+        return sorted({*tested, *terms})

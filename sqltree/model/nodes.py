@@ -1,42 +1,15 @@
-"""Nodes and splits. A tree is a tuple of nodes in reading order, the root first."""
+"""A tree is a tuple of nodes in reading order, the root first."""
 
 from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import replace
 
 from sqltree.arrays import Array, Floats, Ints
-
-Index = Annotated[int, Meta(ge=0)]
-Amount = Annotated[float, Meta(ge=0)]
-
-
-class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """What the model is made of: immutable, and checked against its annotations when loaded."""
-
-
-class Cut(Record, frozen=True, tag="cut"):
-    """Child i takes breaks[i-1] < x <= breaks[i]. Without breaks, child 0 takes every known value."""
-
-    feature: Index
-    breaks: tuple[int | float, ...]
-    missing: Index  # the child that takes NULL
-    saw_missing: bool = False  # whether training met a NULL here
-
-
-class Grouping(Record, frozen=True, tag="grouping"):
-    """Child i takes the categories in groups[i], given as positions among the feature's levels."""
-
-    feature: Index
-    groups: tuple[tuple[Index, ...], ...]
-    missing: Index
-    unseen: Index  # the child that takes a category in no group
-    saw_missing: bool = False
-
-
-Split = Cut | Grouping
+from sqltree.model.record import Amount, Index, Record
+from sqltree.model.splits import Split
 
 
 class Test(Record, frozen=True):

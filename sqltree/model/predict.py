@@ -7,9 +7,10 @@ import numpy as np
 
 from sqltree.arrays import Array, Bools, Floats, Ints
 from sqltree.model.model import Model
-from sqltree.model.nodes import Cut, Node, Split, shares
+from sqltree.model.nodes import Node, shares
+from sqltree.model.splits import Split
 from sqltree.model.tasks import Classification, Regression
-from sqltree.model.values import MISSING, Frame, exceeds
+from sqltree.model.values import Frame
 
 BLENDED = -1  # in place of a node, for a row that goes several ways
 _NOWHERE = -1
@@ -86,7 +87,7 @@ class Routing:
         assert split is not None
         if policy != "surrogate":
             missing = _NOWHERE if policy == "fractional" else split.missing
-            return self._placed(split, rows, missing, missing if isinstance(split, Cut) else split.unseen)
+            return self._placed(split, rows, missing, split.unseen)
         branch = self._placed(split, rows, _NOWHERE, _NOWHERE)
         for surrogate in node.surrogates:
             waiting = np.flatnonzero(branch == _NOWHERE)
@@ -97,7 +98,7 @@ class Routing:
     def _arrivals(self, rows: Ints, blend: bool) -> Iterator[tuple[int, Ints, Floats]]:
         """Each leaf that is reached, by which rows, and with how much of each if blending."""
         nodes = self._model.nodes
-        pending = [(0, rows, np.ones(len(rows) * blend))]
+        pending = [(0, rows, np.ones(len(rows) if blend else 0))]
         while pending:
             index, rows, weights = pending.pop()
             node = nodes[index]
@@ -116,17 +117,4 @@ class Routing:
                     pending.append((child, rows.compress(goes), weights))
 
     def _placed(self, split: Split, rows: Ints, missing: int, unseen: int) -> Array:
-        column = self._model.features[split.feature]
-        if isinstance(split, Cut):
-            values, known = self._frame.ordered(column)
-            values, branch = values.take(rows), np.zeros(len(rows), dtype=np.int32)
-            for threshold in split.breaks:
-                branch += exceeds(values, threshold)
-            branch[~known.take(rows)] = missing
-            return branch
-        # The last two entries are for the negative codes, UNSEEN and MISSING.
-        branch_of = np.full(len(column.levels) + 2, unseen)
-        branch_of[MISSING] = missing
-        for position, group in enumerate(split.groups):
-            branch_of[list(group)] = position
-        return np.asarray(branch_of.take(self._frame.codes(column).take(rows)))
+        return split.branches(self._frame, self._model.features, rows, missing, unseen)

@@ -46,7 +46,8 @@ def explained(model: Model) -> list[float]:
     shares, queue = [0.0], [(0.0, 0)]
     while queue:
         node = model.nodes[heapq.heappop(queue)[1]]
-        shares += [shares[-1] + node.gain] * bool(node.children)
+        if node.children:
+            shares.append(shares[-1] + node.gain)
         for child in node.children:
             heapq.heappush(queue, (-model.nodes[child].gain, child))
     return shares

@@ -8,7 +8,8 @@ from msgspec import Meta
 
 from sqltree.arrays import Floats, Ints, first_best, ratio
 from sqltree.model.columns import Column
-from sqltree.model.nodes import Amount, Index, Node, Record, parents
+from sqltree.model.nodes import Node, parents
+from sqltree.model.record import Amount, Index, Record
 
 
 class Classification(Record, frozen=True, tag="classification"):
@@ -31,13 +32,6 @@ class Classification(Record, frozen=True, tag="classification"):
     @property
     def cost_matrix(self) -> Floats:
         return np.array(self.costs) if self.costs else 1 - np.eye(self.n_classes)
-
-    def search_weights(self, totals: Sequence[float]) -> Floats:
-        """What one row of each class counts for when splits compete: the "altered priors"."""
-        weights = self.class_weights * (
-            self.cost_matrix.sum(axis=1) if self.costs and self.n_classes > 1 else 1
-        )
-        return np.asarray(weights * (sum(totals) / (weights * totals).sum()))
 
     def counts(self, nodes: Sequence[Node]) -> Floats:
         """(n_nodes, n_classes), as observed."""

@@ -3,8 +3,7 @@
 import numpy as np
 
 from sqltree.evaluation import metrics
-from sqltree.evaluation.evaluation import Evaluation
-from sqltree.evaluation.text import Table, evaluation_tables, gains_table
+from sqltree.evaluation.results import Evaluation, Table, evaluation_tables, gains_table
 from sqltree.export import segments, sql, wording
 from sqltree.export.cases import Cases
 from sqltree.export.rules import leaf_rules

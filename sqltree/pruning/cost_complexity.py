@@ -11,10 +11,11 @@ from sqltree.arrays import TIE, Bools, Floats, ratio, reaches
 from sqltree.errors import SqlTreeError, check_choice, check_number
 from sqltree.model.model import Pruning, PruningStep
 from sqltree.model.nodes import Nodes, parents
-from sqltree.model.tasks import Regression, Supervised
-from sqltree.pruning.losses import LOSSES, chosen_loss, held_out_loss, training_loss
-from sqltree.pruning.pruner import Grove, Grown, Prospects, Pruner
-from sqltree.training.folds import MOST_ROWS_TO_CROSS_VALIDATE, Validation
+from sqltree.pruning.grown_tree import GrownTree
+from sqltree.pruning.pruner import MOST_ROWS_TO_CROSS_VALIDATE, Pruner, Reroute, Validation
+from sqltree.targets.target import SupervisedTarget
+
+LOSSES = ("brier", "error", "log")
 
 _LUCK = 4  # what a tree may gain by chance, in mean losses of one row
 
@@ -49,7 +50,7 @@ class CostComplexity(Pruner):
             raise SqlTreeError("Give folds or holdout, not both.")
 
     @property
-    def leeway(self) -> float:
+    def rounding(self) -> float:
         return 0.01 if self.cp is None else 0.0
 
     def validation(self, rows: float) -> Validation | None:
@@ -61,20 +62,21 @@ class CostComplexity(Pruner):
             return None
         return Validation.folds(10) if rows <= MOST_ROWS_TO_CROSS_VALIDATE else Validation.holdout(0.25)
 
-    def prospects(self, task: Supervised) -> Prospects | None:
+    @property
+    def stops_early(self) -> bool:
+        return bool(self.cp)
+
+    def may_keep_split(self, target: SupervisedTarget, leaves: Nodes, roots: Nodes) -> Bools:
         """At a given cp a split must pay for itself, and it cannot gain more than its node's risk."""
-        cp = self.cp or 0.0
+        loss = target.choose_loss(self.loss, roots[0], validating=False)
+        return ~reaches(
+            (self.cp or 0.0) * target.training_loss(roots, loss), target.training_loss(leaves, loss)
+        )
 
-        def may_pay(leaves: Nodes, roots: Nodes) -> Bools:
-            loss = chosen_loss(self.loss, roots[0], task, validating=False)
-            return ~reaches(cp * training_loss(roots, task, loss), training_loss(leaves, task, loss))
-
-        return may_pay if cp else None
-
-    def prune(self, grove: Grove) -> tuple[Grown, Pruning]:
-        trees, task = grove.trees, grove.task
-        loss = chosen_loss(self.loss, trees[0].nodes[0], task, validating=self.cp is None)
-        path = _Path(trees[0].nodes, task, loss)
+    def prune(self, trees: Sequence[GrownTree], reroute: Reroute) -> tuple[GrownTree, Pruning]:
+        target, design_effect = trees[0].target, trees[0].design_effect
+        loss = target.choose_loss(self.loss, trees[0].nodes[0], validating=self.cp is None)
+        path = _Path(trees[0], loss)
         alphas = np.unique([0.0, *path.alphas])[::-1]
         root_risk = path.risks[0] or 1.0
         if self.cp:
@@ -84,15 +86,15 @@ class CostComplexity(Pruner):
         risks = [path.over_leaves(path.risks, alphas)]
         chosen = len(alphas) - 1
         if any(tree.held_out.any() for tree in trees):
-            risk, error = _validate(trees, path, alphas, task, loss)
-            error *= math.sqrt(grove.design_effect)
+            risk, error = _validate(trees, path, alphas, loss)
+            error *= math.sqrt(design_effect)
             risks += [risk, error]
             if self.cp is None:
                 bar = (risk + self.se * error)[reaches(-risk, -risk.min()).argmax()]
                 # A few heavy rows can decide a validation. A larger tree must beat their luck.
-                bar += _LUCK * (grove.design_effect - 1) / trees[0].nodes[0].rows * risk.min()
+                bar += _LUCK * (design_effect - 1) / trees[0].nodes[0].rows * risk.min()
                 chosen = int(reaches(-risk, -bar).argmax())
-        unit = task.unit if isinstance(task, Regression) else 1.0
+        unit = target.unit
         steps = tuple(
             PruningStep(cp, round(n), *(min(max(risk, 0) * unit * unit, 1e308) for risk in step_risks))
             for cp, n, *step_risks in np.array(
@@ -106,8 +108,9 @@ class CostComplexity(Pruner):
 class _Path:
     """A tree's nested subtrees. Node t is collapsed once a leaf's price reaches alphas[t]."""
 
-    def __init__(self, nodes: Nodes, task: Supervised, loss: str) -> None:
-        self.risks = training_loss(nodes, task, loss) / nodes[0].rows
+    def __init__(self, tree: GrownTree, loss: str) -> None:
+        nodes = tree.nodes
+        self.risks = tree.target.training_loss(nodes, loss) / nodes[0].rows
         self.is_filled = np.array([float(node.rows > 0) for node in nodes])
         self._parents = parents(nodes)
         self._is_inner = np.array([bool(node.children) for node in nodes])
@@ -154,16 +157,14 @@ def _merge_ties(alphas: Floats, root_risk: float) -> Floats:
     return np.asarray(values[is_new][is_new.cumsum() - 1][position])
 
 
-def _validate(
-    trees: Sequence[Grown], path: _Path, alphas: Floats, task: Supervised, loss: str
-) -> tuple[Floats, Floats]:
+def _validate(trees: Sequence[GrownTree], path: _Path, alphas: Floats, loss: str) -> tuple[Floats, Floats]:
     """The held-out risk, and its standard error, at a price typical of each of the path's trees."""
     typical = np.concatenate([[np.inf], np.sqrt(alphas[1:]) * np.sqrt(alphas[:-1])]) * (1 + TIE)
     totals = np.zeros((3, len(alphas)))
     for tree in trees:
         if tree.held_out.any() and tree.nodes[0].rows:
-            own_path = path if tree is trees[0] else _Path(tree.nodes, task, loss)
-            totals += [own_path.over_leaves(values, typical) for values in held_out_loss(tree, task, loss)]
+            own_path = path if tree is trees[0] else _Path(tree, loss)
+            totals += [own_path.over_leaves(values, typical) for values in tree.held_out_loss(loss)]
     n, total, squares = totals
     risk = ratio(total, n)
     return risk, ratio(np.sqrt(np.maximum(squares - total * risk, 0)), n)

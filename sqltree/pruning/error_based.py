@@ -1,12 +1,12 @@
 """Error-based pruning with subtree raising (Quinlan 1993), as Weka's J48 does it.
 
-Raising asks how a node's rows would fare in its heaviest child's subtree, which takes the database.
+Raising asks how a node's rows would fare in its heaviest child's subtree, which takes a scan of the rows.
 The recursion is written as generators, so that the questions of many nodes share their scans.
 """
 
 import math
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import ClassVar
@@ -16,13 +16,14 @@ import numpy as np
 from sqltree.arrays import TIE
 from sqltree.errors import check_number
 from sqltree.model.model import Pruning
-from sqltree.pruning.pruner import Grove, Grown, Pruner
-from sqltree.statistics.recount import Branch
+from sqltree.pruning.grown_tree import GrownTree
+from sqltree.pruning.pruner import Pruner, Reroute
+from sqltree.splitting.growing_node import GrowingNode, reopen
 
 _ALLOWANCE = 0.1 + 1e-6  # errors that a smaller tree may add
 
-Request = tuple[Sequence[int], Branch]
-Pruned = Generator[list[Request], list[Branch], Branch]
+Request = tuple[Sequence[int], GrowingNode]
+Pruned = Generator[list[Request], list[GrowingNode], GrowingNode]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +38,7 @@ class ErrorBased(Pruner):
     raising: bool = True
 
     counts_errors: ClassVar[bool] = True
-    recounts: ClassVar[bool] = True
+    reroutes: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         check_number("confidence", self.confidence, 1e-9, 0.5, required=True)
@@ -55,82 +56,84 @@ class ErrorBased(Pruner):
         margin = z * math.sqrt(rate * (1 - rate) / rows + (z / rows / 2) ** 2)
         return rows * (rate + z * z / (2 * rows) + margin) / (1 + z * z / rows)
 
-    def prune(self, grove: Grove) -> tuple[Grown, Pruning]:
-        tree = grove.trees[0]
-        branches = Branch.of(tree.nodes)
-        slots: dict[int, list[int]] = {id(branch): [] for branch in branches}
-        for slot in np.flatnonzero(tree.homes >= 0).tolist():
-            slots[id(branches[tree.homes[slot]])].append(slot)
-        for branch in reversed(branches):
-            slots[id(branch)] += [slot for child in branch.children for slot in slots[id(child)]]
-        steps = self._pruned(branches[0], _Rows(slots[id(branches[0])], own_slots=slots))
+    def prune(self, trees: Sequence[GrownTree], reroute: Reroute) -> tuple[GrownTree, Pruning]:
+        tree = trees[0]
+        nodes = reopen(tree.nodes)
+        for partition in np.flatnonzero(tree.leaf_of_partition >= 0).tolist():
+            nodes[tree.leaf_of_partition[partition]].partitions.append(partition)
+        for node in reversed(nodes):
+            node.partitions += [partition for child in node.children for partition in child.partitions]
+        steps = self._pruned(nodes[0], _Rows(nodes[0].partitions))
         try:
             requests = next(steps)
             while True:
-                requests = steps.send(grove.recount(requests))
+                requests = steps.send(reroute(requests))
         except StopIteration as finished:
-            nodes = finished.value.nodes()
+            pruned = finished.value.finish(tree.target)
         pruning = Pruning(f"estimated error at confidence {self.confidence:g}")
-        return Grown(nodes, np.zeros((len(nodes), 1)), np.full_like(tree.homes, -1)), pruning
+        return GrownTree(
+            tree.target, pruned, np.zeros((len(pruned), 1)), np.full_like(tree.leaf_of_partition, -1)
+        ), pruning
 
     @cached_property
     def _z(self) -> float:
         return NormalDist().inv_cdf(1 - self.confidence)
 
-    def _pruned(self, branch: Branch, rows: "_Rows") -> Pruned:
-        if not branch.children:
-            return branch
-        below = [self._pruned(child, rows.of_child(branch, i)) for i, child in enumerate(branch.children)]
-        branch = Branch(branch.node, (yield from _in_step(below)))
-        leaf = Branch(branch.node.as_leaf())
-        most = max(child.node.rows for child in branch.children)
-        heaviest = next(child for child in reversed(branch.children) if child.node.rows >= most * (1 - TIE))
+    def _pruned(self, node: GrowingNode, rows: "_Rows") -> Pruned:
+        if not node.children:
+            return node
+        below = [self._pruned(child, rows.of_child(node, i)) for i, child in enumerate(node.children)]
+        node = replace(node, children=(yield from _in_step(below)))
+        leaf, weights = GrowingNode(node.sums), [float(child.sums.sum()) for child in node.children]
+        least = max(weights) * (1 - TIE)
+        heaviest = [child for child, weight in zip(node.children, weights, strict=True) if weight >= least][
+            -1
+        ]
         raised = leaf
         if self.raising and heaviest.children:
             [answer] = yield [rows.through(heaviest)]
             raised = rows.find(answer)
-        as_leaf, as_is, if_raised = map(self._total_errors, (leaf, branch, raised))
+        as_leaf, as_is, if_raised = map(self._total_errors, (leaf, node, raised))
         if as_leaf <= min(as_is, if_raised) + _ALLOWANCE:
             return leaf
         if if_raised <= as_is + _ALLOWANCE:
-            return (yield from self._pruned(raised, _Rows(rows.slots, rows.path)))
-        return branch
+            return (yield from self._pruned(raised, rows))
+        return node
 
-    def _total_errors(self, branch: Branch) -> float:
-        leaves = (below.node for below in branch.descendants() if not below.children)
-        return sum(self.estimated_errors(leaf.rows, max(leaf.rows - max(leaf.counts), 0)) for leaf in leaves)
+    def _total_errors(self, node: GrowingNode) -> float:
+        leaves = (below.sums.tolist() for below in node.descendants() if not below.children)
+        return sum(self.estimated_errors(sum(counts), max(sum(counts) - max(counts), 0)) for counts in leaves)
 
 
 @dataclass(frozen=True)
 class _Rows:
-    """Those in some slots that then follow a path. Until a subtree is raised, each node has its own slots."""
+    """Those in some partitions that then follow a path. Only a raised node needs a path."""
 
-    slots: Sequence[int]
-    path: tuple[tuple[Branch, int], ...] = ()
-    own_slots: dict[int, list[int]] | None = None  # by the id of a branch
+    partitions: Sequence[int]
+    path: tuple[tuple[GrowingNode, int], ...] = ()
 
-    def of_child(self, branch: Branch, position: int) -> "_Rows":
-        if self.own_slots:
-            return _Rows(self.own_slots[id(branch.children[position])], own_slots=self.own_slots)
-        return _Rows(self.slots, (*self.path, (branch, position)))
+    def of_child(self, node: GrowingNode, position: int) -> "_Rows":
+        if own := node.children[position].partitions:
+            return _Rows(own)
+        return _Rows(self.partitions, (*self.path, (node, position)))
 
-    def through(self, branch: Branch) -> Request:
+    def through(self, node: GrowingNode) -> Request:
         for parent, position in reversed(self.path):
-            children = [Branch(child.node.as_leaf()) for child in parent.children]
-            children[position] = branch
-            branch = Branch(parent.node, children)
-        return self.slots, branch
+            children = [GrowingNode(child.sums) for child in parent.children]
+            children[position] = node
+            node = replace(parent, children=children)
+        return self.partitions, node
 
-    def find(self, answer: Branch) -> Branch:
+    def find(self, answer: GrowingNode) -> GrowingNode:
         for _, position in self.path:
             answer = answer.children[position]
         return answer
 
 
-def _in_step(generators: Sequence[Pruned]) -> Generator[list[Request], list[Branch], list[Branch]]:
+def _in_step(generators: Sequence[Pruned]) -> Generator[list[Request], list[GrowingNode], list[GrowingNode]]:
     """Run them all, passing on their requests together."""
-    results: dict[int, Branch] = {}
-    answers: dict[int, list[Branch] | None] = dict.fromkeys(range(len(generators)))
+    results: dict[int, GrowingNode] = {}
+    answers: dict[int, list[GrowingNode] | None] = dict.fromkeys(range(len(generators)))
     while True:
         asked = {}
         for index, answer in answers.items():

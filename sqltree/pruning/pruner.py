@@ -1,107 +1,78 @@
-"""A tree on its way from growth to the model, and what a pruning method must offer."""
+"""What a pruning method is given, and what it answers."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from msgspec.structs import replace
 
-from sqltree.arrays import TIE, Bools, Floats, Ints
+from sqltree.arrays import TIE, Bools, Floats
 from sqltree.model.model import Pruning
-from sqltree.model.nodes import Node, Nodes, parents, pooled_upwards, subtree
-from sqltree.model.tasks import Supervised
-from sqltree.statistics.recount import Branch
-from sqltree.training.folds import Validation
+from sqltree.model.nodes import Nodes
+from sqltree.pruning.grown_tree import GrownTree
+from sqltree.splitting.growing_node import GrowingNode
+from sqltree.targets.target import SupervisedTarget
+
+N_HASHES = 10_000  # as in sql_templates/training/fold_hash.sql
+MOST_ROWS_TO_CROSS_VALIDATE = 10_000  # by default
+
+# The one question that pruning may ask about the rows. For each pair of some partitions and a subtree, it
+# gives a copy of the subtree with the sums that those partitions' rows would give it.
+Reroute = Callable[[Sequence[tuple[Sequence[int], GrowingNode]]], list[GrowingNode]]
 
 
 @dataclass(frozen=True)
-class Grown:
-    nodes: Nodes  # with splits on working values, and the counts of the rows that the tree grew on
-    # By node, the other rows: their weight by class or, for a quantity, Σw·r^k about the node's mean.
-    held_out: Floats
-    homes: Ints  # by slot: the leaf whose rows are there, or -1
+class Validation:
+    """Each row has a hash below N_HASHES. Tree t holds out the rows whose hash is within held_out[t].
+
+    Tree 0 is the one to be pruned and returned.
+    """
+
+    held_out: tuple[tuple[int, int], ...]
+    description: str
 
     @classmethod
-    def from_leaves(cls, nodes: Nodes, held_out: Floats, homes: Ints, unit: float) -> "Grown":
-        """Given only the leaves' held-out sums."""
-        if nodes[0].counts or not held_out.any():
-            return cls(nodes, pooled_upwards(nodes, held_out), homes)
-        powers = held_out.tolist()
-        for index, parent in reversed(list(enumerate(parents(nodes).tolist()))[1:]):
-            shift, own = nodes[index].mean / unit - nodes[parent].mean / unit, powers[index]
-            for k in range(len(own) if own[0] else 0):
-                powers[parent][k] += sum(math.comb(k, i) * own[i] * shift ** (k - i) for i in range(k + 1))
-        return cls(nodes, np.array(powers), homes)
+    def folds(cls, n_folds: int) -> "Validation":
+        folds = [(N_HASHES * fold // n_folds, N_HASHES * (fold + 1) // n_folds) for fold in range(n_folds)]
+        return cls(((0, 0), *folds), f"{n_folds}-fold cross-validation")
 
-    def collapsed(self, is_leaf: Bools) -> "Grown":
-        nodes, kept = subtree(self.nodes, is_leaf)
-        # In reading order, a node that is cut off follows the one that takes its rows.
-        return Grown(nodes, self.held_out[kept], np.searchsorted(kept, self.homes, "right") - 1)
-
-    def with_all_rows(self, unit: float) -> Nodes:
-        if not self.held_out.any():
-            return self.nodes
-        return tuple(
-            _with_rows(node, extra, unit) for node, extra in zip(self.nodes, self.held_out, strict=True)
-        )
-
-
-def _with_rows(node: Node, extra: Floats, unit: float) -> Node:
-    if node.counts:
-        return replace(
-            node, rows=node.rows + float(extra.sum()), counts=tuple((extra + node.counts).tolist())
-        )
-    weight, total, squares, *_ = extra.tolist()
-    rows = node.rows + weight
-    squares += node.rows * (node.deviation / unit) ** 2 - total * total / rows
-    return replace(
-        node,
-        rows=rows,
-        mean=node.mean + total / rows * unit,
-        deviation=math.sqrt(max(squares, 0) / rows) * unit,
-    )
-
-
-@dataclass(frozen=True)
-class Grove:
-    """What a pruning method works with. The first tree is the one to prune."""
-
-    trees: Sequence[Grown]
-    task: Supervised
-    # For pairs of slots and a branch: the branch, with the counts of those slots' rows.
-    recount: Callable[[Sequence[tuple[Sequence[int], Branch]]], list[Branch]]
-    # The first tree, with another source's rows as its held-out ones.
-    tested_on: Callable[[object], Grown]
-    design_effect: float = 1.0  # unequal weights make the rows worth so many times fewer
-
-
-# From leaves, and for each the root of its tree, to whether pruning might keep a split of it.
-Prospects = Callable[[Nodes, Nodes], Bools]
+    @classmethod
+    def holdout(cls, share: float) -> "Validation":
+        return cls(((0, round(N_HASHES * share)),), f"a {share:.0%} holdout")
 
 
 class Pruner(ABC):
     # Whether it judges by counting training errors, and so takes only classes, without priors or costs.
     counts_errors: ClassVar[bool] = False
-    recounts: ClassVar[bool] = False  # and so needs every row in its leaf's slot
+    reroutes: ClassVar[bool] = False  # and so needs every row in its leaf's partition
 
     @property
-    def leeway(self) -> float:
+    def rounding(self) -> float:
         """How far a long threshold may be rounded for people to read. A textbook's tree allows none."""
         return 0.0
+
+    @property
+    def validation_source(self) -> object:
+        """Another table, whose rows are to stand as the held-out ones."""
+        return None
 
     def validation(self, rows: float) -> Validation | None:
         """The rows to hold out, and the further trees to grow, for a table of this weight."""
         return None
 
-    def prospects(self, task: Supervised) -> Prospects | None:
-        """What lets growth stop early, if the pruning can be foreseen."""
-        return None
+    @property
+    def stops_early(self) -> bool:
+        """Whether `may_keep_split` is worth asking."""
+        return False
+
+    def may_keep_split(self, target: SupervisedTarget, leaves: Nodes, roots: Nodes) -> Bools:
+        """For leaves, each with the root of its tree: whether a split of it could survive pruning."""
+        return np.ones(len(leaves), dtype=bool)
 
     @abstractmethod
-    def prune(self, grove: Grove) -> tuple[Grown, Pruning]: ...
+    def prune(self, trees: Sequence[GrownTree], reroute: Reroute) -> tuple[GrownTree, Pruning]:
+        """The first tree is the one to prune. Any others are those of a cross-validation."""
 
 
 def bottom_up(nodes: Nodes, as_leaf: Floats) -> Bools:

@@ -1,12 +1,12 @@
 """Reduced-error pruning (Quinlan 1987)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sqltree.errors import SqlTreeError, check_number
 from sqltree.model.model import Pruning
-from sqltree.pruning.losses import held_out_loss
-from sqltree.pruning.pruner import Grove, Grown, Pruner, bottom_up
-from sqltree.training.folds import Validation
+from sqltree.pruning.grown_tree import GrownTree
+from sqltree.pruning.pruner import Pruner, Reroute, Validation, bottom_up
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,13 +25,15 @@ class ReducedError(Pruner):
         if self.holdout and self.table is not None:
             raise SqlTreeError("Give holdout or table, not both.")
 
+    @property
+    def validation_source(self) -> object:
+        return self.table
+
     def validation(self, rows: float) -> Validation | None:
         return Validation.holdout(self.holdout or 1 / 3) if self.table is None else None
 
-    def prune(self, grove: Grove) -> tuple[Grown, Pruning]:
-        tree = grove.trees[0]
-        tested = tree if self.table is None else grove.tested_on(self.table)
-        collapsed = bottom_up(tree.nodes, held_out_loss(tested, grove.task, "error")[1])
-        return tree.collapsed(collapsed), Pruning(
-            "reduced error" + " on a validation table" * (tested is not tree)
-        )
+    def prune(self, trees: Sequence[GrownTree], reroute: Reroute) -> tuple[GrownTree, Pruning]:
+        tree = trees[0]
+        collapsed = bottom_up(tree.nodes, tree.held_out_loss("error")[1])
+        description = "reduced error" if self.table is None else "reduced error on a validation table"
+        return tree.collapsed(collapsed), Pruning(description)

@@ -1,4 +1,4 @@
-"""What only a quantity needs: centres that keep its squares precise, residuals and cross-products."""
+"""What only a quantity needs: centres that keep its squares precise, and cross-products."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,39 +7,42 @@ import numpy as np
 
 from sqltree.arrays import Array, Floats, Ints, batched, ratio
 from sqltree.model.nodes import Nodes
-from sqltree.queries.scaling import Gauge
-from sqltree.training.table import WorkTable
+from sqltree.splitting.growing_node import GrowingNode
+from sqltree.statistics.moments import Scaler
+from sqltree.training.table import TrainingTable
 
-N_POWERS = 5  # from 0 to 4: the last gives the standard error of a squared loss
 _PRODUCTS_PER_QUERY = 1_000
 
 
-def extremes(table: WorkTable, slots: Ints) -> Floats:
-    """(2, n_slots): the least and the greatest target in each of these ascending slots."""
-    with table.lookup({"slot": slots.astype(np.int32)}) as wanted:
-        slot, *ends = table.count("statistics/extremes.sql", wanted=wanted)
-    return np.array(ends)[:, np.argsort(slot)]
-
-
-def recentre(table: WorkTable, slots: Ints, centres: Floats) -> None:
-    with table.lookup({"slot": slots.astype(np.int32), "centre": centres}) as name:
-        table.change("statistics/recentre.sql", centres=name)
-
-
-def held_out_residuals(table: WorkTable, means: Floats, homes: Ints) -> Floats:
-    """(n_nodes, N_POWERS): Σw·r^k of the held-out rows whose home is each node, about its mean."""
-    with table.lookup(_leaves(homes, {"mean": means})) as leaves:
-        node, *columns = table.count("statistics/residuals.sql", leaves=leaves)
-    powers = np.zeros((len(means), N_POWERS))
-    powers[node] = np.array(columns).T
-    return powers
+def recentre(table: TrainingTable, nodes: Sequence[GrowingNode]) -> bool:
+    """Find the constant nodes, and measure any others from their own means. True if there are others."""
+    nodes = sorted(nodes, key=lambda node: node.partition)
+    with table.lookup({"partition_id": np.array([node.partition for node in nodes], np.int32)}) as wanted:
+        partition, *ends = table.count("queries/extremes.sql", wanted=wanted)
+    varying = []
+    for node, (least, greatest) in zip(nodes, np.array(ends).T[np.argsort(partition)].tolist(), strict=True):
+        weight, total, _ = node.sums.tolist()
+        node.centre = min(max(node.centre + total / weight, least), greatest)
+        node.sums = np.array([weight, 0.0, 0.0])
+        if least < greatest:
+            varying.append(node)
+    if varying:
+        partitions = np.array([node.partition for node in varying], np.int32)
+        with table.lookup(
+            {"partition_id": partitions, "centre": np.array([node.centre for node in varying])}
+        ) as name:
+            table.change("training/recentre.sql", centres=name)
+        sums = table.partition_sums(range(partitions[0], partitions[-1] + 1))
+        for node in varying:
+            node.sums = sums[:, node.partition - partitions[0]]
+    return bool(varying)
 
 
 @dataclass(frozen=True)
 class Products:
-    """By node, over all its rows. The variables are the gauged features, then the target."""
+    """By node, over all its rows. The variables are the scaled features, then the target."""
 
-    gauges: Sequence[Gauge]  # each reads zero at its feature's mean
+    scalers: Sequence[Scaler]  # each reads zero at its feature's mean
     weight: Floats
     mean: Floats  # (n_nodes, n_variables)
     products: Floats  # (n_nodes, n_variables, n_variables), about the means
@@ -47,15 +50,19 @@ class Products:
     greatest: Floats
 
 
-def cross_products(table: WorkTable, gauges: Sequence[Gauge], nodes: Nodes, homes: Ints) -> Products:
-    size = len(gauges) + 1
+def cross_products(
+    table: TrainingTable, scalers: Sequence[Scaler], nodes: Nodes, leaf_of_partition: Ints
+) -> Products:
+    size = len(scalers) + 1
     mean, products = np.zeros((len(nodes), size)), np.zeros((len(nodes), size, size))
     weight, least, greatest = np.zeros(len(nodes)), np.full(len(nodes), np.inf), np.full(len(nodes), -np.inf)
     # The first scan finds the leaves' means, about which the products lose no digits.
     for pairs in [[], *batched([(i, j) for i in range(size) for j in range(i + 1)], _PRODUCTS_PER_QUERY)]:
-        with table.lookup(_leaves(homes, {f"m{i}": mean[:, i] for i in range(size)})) as leaves:
+        with table.lookup(
+            leaf_lookup(leaf_of_partition, {f"m{i}": mean[:, i] for i in range(size)})
+        ) as leaves:
             node, weights, lows, highs, *columns = table.engine.arrays(
-                "statistics/products.sql", table=table, leaves=leaves, gauges=gauges, pairs=pairs
+                "queries/products.sql", table=table, leaves=leaves, scalers=scalers, pairs=pairs
             )
         weight[node], shift = weights, np.array(columns[:size]).T / weights[:, None]
         mean[node] += shift
@@ -70,10 +77,15 @@ def cross_products(table: WorkTable, gauges: Sequence[Gauge], nodes: Nodes, home
             mean[index] = first + ratio(weight[children] @ (mean[children] - first), weight[index])
             apart = mean[children] - mean[index]
             products[index] = products[children].sum(axis=0) + (weight[children] * apart.T) @ apart
-    return Products(gauges, weight, mean, products, least, greatest)
+    return Products(scalers, weight, mean, products, least, greatest)
 
 
-def _leaves(homes: Ints, by_node: dict[str, Floats]) -> dict[str, Array]:
-    slots = np.flatnonzero(homes >= 0)
-    columns = {name: values[homes[slots]] for name, values in by_node.items()}
-    return {"slot": slots.astype(np.int32), "node": homes[slots].astype(np.int32), **columns}
+def leaf_lookup(leaf_of_partition: Ints, by_node: dict[str, Floats]) -> dict[str, Array]:
+    """The columns of a small table that gives each partition its leaf, and these values of that leaf."""
+    partitions = np.flatnonzero(leaf_of_partition >= 0)
+    columns = {name: values[leaf_of_partition[partitions]] for name, values in by_node.items()}
+    return {
+        "partition_id": partitions.astype(np.int32),
+        "node": leaf_of_partition[partitions].astype(np.int32),
+        **columns,
+    }

@@ -1,13 +1,17 @@
-"""Counting many features' histograms, several to a scan of the working table."""
+"""Counting many features' histograms, several to a scan of the training table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from sqltree.arrays import Array, batched
-from sqltree.training.table import WorkTable
+import numpy as np
+
+from sqltree.arrays import Array, batched, distinct
+from sqltree.queries.sparse_histogram import SparseHistogram
+from sqltree.schema.profile import COLUMNS_PER_QUERY
+from sqltree.training.table import TrainingTable
 
 Offsets = Sequence[tuple[int, int]]  # each feature, and where its codes start among all the features'
 
@@ -17,31 +21,94 @@ _ROWS_A_CELL = 16
 
 @dataclass(frozen=True)
 class Scan:
-    offsets: Offsets
+    """See sql_templates/queries/cells.sql."""
+
+    features: list[int]
+    codes: list[tuple[str, int]]  # each feature's column, and what is added to its keys
     size: int  # the most codes that any of the features has, NULL's included
+    n_keys: int  # of one feature
+    key_type: str
+    wide_type: str  # for the arithmetic that makes a key
+
+
+def count_codes(
+    n_rows: int, offsets: Offsets, width: int, table: TrainingTable, partitions: range
+) -> SparseHistogram:
+    """The target's sums by partition and by each feature's category or bin."""
+    target, aggregates = table.target, weighted_sums(table, table.target_sql.terms)
+    parts = [
+        count_cells(
+            "queries/histogram.sql",
+            table,
+            partitions,
+            batch,
+            width,
+            n_rows,
+            target.n_weights,
+            aggregates=aggregates,
+        )
+        for batch in batched(offsets, COLUMNS_PER_QUERY)
+    ]
+    if not parts:
+        return SparseHistogram(np.empty(0, np.int64), np.empty((target.n_sums, 0)), width, target.n_weights)
+    cell, *columns = map(np.concatenate, zip(*parts, strict=True))
+    keys, at = distinct(cell)
+    return SparseHistogram(keys, target.unpack(len(keys), at, columns), width, target.n_weights)
+
+
+def weighted_sums(table: TrainingTable, terms: Mapping[str, str]) -> dict[str, str]:
+    """By name: the aggregate for the weight, and then one for each term."""
+    sql = table.engine.dialect.macros("training/sums.sql")
+    return {"weight": sql.weight(table)} | {name: sql.total(table, term) for name, term in terms.items()}
 
 
 def count_cells(
-    template: str, table: WorkTable, slots: range, offsets: Offsets, width: int, n_rows: int, **context: Any
+    template: str,
+    table: TrainingTable,
+    partitions: range,
+    offsets: Offsets,
+    width: int,
+    n_rows: int,
+    n_kinds: int,
+    **context: Any,
 ) -> list[Array]:
-    """Run a template that uses statistics/cells.sql, over about `n_rows` rows."""
-    scans = _scans(table, offsets, roomy=n_rows // (_ROWS_A_CELL * len(slots) * table.n_weights) + 1)
+    """Run a template that uses queries/cells.sql, over about `n_rows` rows."""
+    cheap_size = n_rows // (_ROWS_A_CELL * len(partitions) * table.target.n_weights) + 1
+    scans = [_scan(table, batch, len(partitions) * n_kinds) for batch in _batches(table, offsets, cheap_size)]
     return table.engine.arrays(
-        template, n_rows, table=table, slots=slots, scans=scans, width=width, **context
+        template,
+        n_rows,
+        table=table,
+        partitions=partitions,
+        scans=scans,
+        width=width,
+        n_kinds=n_kinds,
+        **context,
     )
 
 
-def _scans(table: WorkTable, offsets: Offsets, roomy: int) -> list[Scan]:
-    """Every feature of a scan takes the room of the largest. Up to `roomy` codes, that costs little."""
+def _batches(table: TrainingTable, offsets: Offsets, cheap_size: int) -> list[Offsets]:
+    """Every feature of a scan takes the room of the largest. Up to `cheap_size` codes, that costs little."""
 
     def magnitude(placed: tuple[int, int]) -> int:
         """How many factors of eight it is beyond that."""
-        return max(math.ceil(math.log((table.n_codes(placed[0]) + 1) / max(roomy, _FEW_CODES), 8)), 0)
+        return max(math.ceil(math.log((table.n_codes(placed[0]) + 1) / max(cheap_size, _FEW_CODES), 8)), 0)
 
-    scans = []
+    batches = []
     for _, group in groupby(sorted(offsets, key=magnitude), magnitude):
         alike = list(group)
         n_scans = math.ceil(len(alike) / table.engine.dialect.fragments.features_per_scan)
-        for batch in batched(alike, math.ceil(len(alike) / n_scans)):
-            scans.append(Scan(batch, max(table.n_codes(feature) for feature, _ in batch) + 1))
-    return scans
+        batches += batched(alike, math.ceil(len(alike) / n_scans))
+    return batches
+
+
+def _scan(table: TrainingTable, offsets: Offsets, keys_a_code: int) -> Scan:
+    features = [feature for feature, _ in offsets]
+    size = max(map(table.n_codes, features)) + 1
+    n_keys = keys_a_code * size
+    codes = [(f"code{feature}", offset * n_keys) for feature, offset in offsets]
+    if n_keys < 2**31:
+        return Scan(
+            features, codes, size, n_keys, table.engine.dialect.fragments.code_type(n_keys), "INTEGER"
+        )
+    return Scan(features, codes, size, n_keys, "BIGINT", "BIGINT")

@@ -9,7 +9,14 @@ from sqltree.errors import SqlTreeError, listing
 from sqltree.model.columns import Column
 from sqltree.schema.fields import Field, nominal_field, ordered_field, ordinal_field, ranked_field
 from sqltree.schema.identifiers import find_identifiers
-from sqltree.schema.profile import ESTIMATE_ERROR, Profile, Rows, collated_names, count_distinct, read_levels
+from sqltree.schema.profile import (
+    ESTIMATE_ERROR,
+    Profile,
+    Rows,
+    collated_names,
+    count_distinct,
+    read_categories,
+)
 from sqltree.schema.roles import Roles
 
 MAX_CATEGORIES = 250_000
@@ -37,7 +44,7 @@ def read_fields(
                 f"Column {name!r} has {n_categories:,} categories; the limit is "
                 f"{MAX_CATEGORIES:,}. Exclude it, or group its values in a SELECT."
             )
-    levels, collated = read_levels(engine, rows, coded), collated_names(engine, rows.source, coded)
+    levels, collated = read_categories(engine, rows, coded), collated_names(engine, rows.source, coded)
 
     fields, constants = [], []
     for column in columns:
@@ -77,7 +84,7 @@ def _exact_field(
         return field
     if n_values <= MAX_CATEGORIES:
         return ranked_field(
-            nominal_field(column, found, n_rows, read_levels(engine, rows, [column])[column.name])
+            nominal_field(column, found, n_rows, read_categories(engine, rows, [column])[column.name])
         )
     notices.append(
         f"Column {column.name!r} is so wide that it is cut only at every {field.step:,}th of its steps."

@@ -8,11 +8,12 @@ from typing import Literal, cast
 import numpy as np
 from msgspec.structs import replace
 
+from sqltree.arrays import power_of_two
 from sqltree.errors import SqlTreeError, listing
 from sqltree.model.columns import Column, Kind, Stored
-from sqltree.model.nodes import Grouping, Split
+from sqltree.model.splits import Grouping, Split
 from sqltree.model.values import to_stored
-from sqltree.schema.profile import Level, Profile
+from sqltree.schema.profile import Category, Profile
 
 _EXACT_BITS = 52  # a double holds whole numbers this wide, and the halves between them
 
@@ -35,13 +36,18 @@ class Field:
 
     @property
     def keeps_missing(self) -> bool:
-        """Whether the working table has rows without a value."""
+        """Whether the training table has rows without a value."""
         return self.has_missing and self.fill is None
 
     @property
     def is_whole(self) -> bool:
         """Whether every working value is a whole number."""
         return self.role == "ordinal" or self.column.kind is not Kind.FLOAT
+
+    @property
+    def unit(self) -> float:
+        """A power of two near its size. Squares taken in this unit cannot overflow."""
+        return power_of_two(max(-self.least, self.greatest))
 
     @property
     def is_own_code(self) -> bool:
@@ -52,7 +58,7 @@ class Field:
     def restore(self, split: Split) -> Split:
         """A split on working values as the split on the column's own that routes every row alike."""
         if self.fill is not None:
-            split = replace(split, missing=_child_of(split, self.fill), saw_missing=self.has_missing)
+            split = replace(split, missing=split.child_of(self.fill), saw_missing=self.has_missing)
         if isinstance(split, Grouping) or not self.is_whole:
             return split
         ends = [math.floor(value) + 1 for value in split.breaks]
@@ -72,12 +78,6 @@ class Field:
         return self.origin + int(value) * self.step if self.is_whole else value
 
 
-def _child_of(split: Split, value: float) -> int:
-    if isinstance(split, Grouping):
-        return next((child for child, group in enumerate(split.groups) if value in group), split.unseen)
-    return sum(value > threshold for threshold in split.breaks)
-
-
 def ordered_field(column: Column, profile: Profile, n_rows: int) -> Field:
     least, greatest, origin, step = profile.least, profile.greatest, 0, 1
     if column.kind is not Kind.FLOAT and max(-least, greatest).bit_length() > _EXACT_BITS:
@@ -86,7 +86,7 @@ def ordered_field(column: Column, profile: Profile, n_rows: int) -> Field:
     return Field(column, "ordered", profile.known < n_rows, float(least), float(greatest), origin, step)
 
 
-def nominal_field(column: Column, profile: Profile, n_rows: int, levels: Sequence[Level]) -> Field:
+def nominal_field(column: Column, profile: Profile, n_rows: int, levels: Sequence[Category]) -> Field:
     column = replace(column, levels=tuple(level.value for level in levels))
     # Single precision makes ties of weights that differ only in their last bits.
     codes = tuple(np.argsort([-np.float32(level.weight) for level in levels], kind="stable").tolist())

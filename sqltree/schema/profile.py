@@ -38,7 +38,7 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Level:
+class Category:
     value: Stored
     label: str  # the value as the engine prints it
     weight: float
@@ -85,12 +85,12 @@ def count_distinct(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dic
     return counts
 
 
-def read_levels(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dict[str, list[Level]]:
+def read_categories(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dict[str, list[Category]]:
     """Each column's categories, sorted; text by code point."""
-    levels: dict[str, list[Level]] = {column.name: [] for column in columns}
+    levels: dict[str, list[Category]] = {column.name: [] for column in columns}
     for batch in batched(columns, COLUMNS_PER_QUERY):
         for position, label, weight, cases in engine.records("source/levels.sql", rows=rows, columns=batch):
             column = batch[position]
             value = label == "true" if column.kind is Kind.BOOLEAN else column.kind.stored_as(label)
-            levels[column.name].append(Level(value, label, float(weight), float(cases)))
+            levels[column.name].append(Category(value, label, float(weight), float(cases)))
     return {name: sorted(found, key=lambda level: level.value) for name, found in levels.items()}

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqltree.arrays import batched, power_of_two
+from sqltree.arrays import batched
 from sqltree.engines.engine import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column
 from sqltree.schema.features import is_coded, read_fields
 from sqltree.schema.fields import Field
-from sqltree.schema.profile import COLUMNS_PER_QUERY, Rows, profile
+from sqltree.schema.profile import COLUMNS_PER_QUERY, Category, Rows, profile
 from sqltree.schema.roles import Roles
 from sqltree.schema.task import read_target
 from sqltree.schema.weights import check_not_aggregated, read_totals
@@ -22,8 +22,9 @@ class Schema:
     total_weight: float  # which is the number of cases, since their weights have a mean of 1
     whole_weights: bool  # every case weighs 1, so that a row weighs its count
     design_effect: float
+    task: str  # "classification", "regression" or "clustering"
     target: Field | None  # nominal for classes, ordered for a quantity, None when clustering
-    class_weights: tuple[float, ...]  # empty for a quantity. A clustering has one class.
+    class_totals: tuple[float, ...]  # the weight of each class
     features: tuple[Field, ...]
     other_targets: tuple[Field, ...]  # a clustering's targets that are not features
     key: Column | None
@@ -48,13 +49,8 @@ class Schema:
 
     @property
     def keeps_missing(self) -> bool:
-        """Whether any feature has rows without a value in the working table."""
+        """Whether any feature has rows without a value in the training table."""
         return any(field.keeps_missing for field in self.features)
-
-    @property
-    def unit(self) -> float:
-        """What a quantity is divided by in the working table."""
-        return _unit(self.target) if self.target and not self.class_weights else 1.0
 
 
 def read_schema(
@@ -76,8 +72,9 @@ def read_schema(
             candidates=tuple(column for column in roles.candidates if column.name in kept),
             notices=(*roles.notices, *(n for n in schema.notices if n.startswith("Left out as"))),
         )
-        task = "classification" if schema.class_weights else "regression"
-        return _read(engine, replace(rows, required=(*rows.required, *gappy)), roles, task, needs_classes)
+        return _read(
+            engine, replace(rows, required=(*rows.required, *gappy)), roles, schema.task, needs_classes
+        )
     return _imputed(engine, schema) if missing == "impute" else schema
 
 
@@ -89,14 +86,14 @@ def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_clas
     estimated = [*(column for column in columns if is_coded(column, roles)), *filter(None, [roles.target])]
     profiles = profile(engine, rows, [*columns, *filter(None, [roles.target])], {c.name for c in estimated})
     fields = read_fields(engine, rows, roles, columns, profiles, totals.n_rows, notices)
-    target, class_weights = None, [totals.n_cases]
+    target, classes = None, list[Category]()
     if roles.target:
         if task is None and roles.is_categorical(roles.target):
             task = "classification"
         target, classes = read_target(
             engine, rows, roles.target, profiles[roles.target.name], task, needs_classes, notices
         )
-        class_weights = [level.weight for level in classes]
+        task = "classification" if classes else "regression"
         check_not_aggregated(engine, totals, fields, target)
     _check_told_apart([*fields, *filter(None, [target])], roles)
     candidates = {column.name for column in roles.candidates}
@@ -106,8 +103,9 @@ def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_clas
         totals.n_cases,
         not totals.weights_vary,
         totals.design_effect,
+        task or "clustering",
         target,
-        tuple(class_weights),
+        tuple(category.weight for category in classes),
         tuple(field for field in fields if field.column.name in candidates),
         tuple(field for field in fields if field.column.name not in candidates),
         roles.key,
@@ -128,7 +126,7 @@ def usual_values(engine: Engine, schema: Schema, fields: Sequence[Field]) -> lis
     """Each field's mean, as a working value, or its commonest category's code."""
     means = {}
     for batch in batched([field for field in fields if field.role == "ordered"], COLUMNS_PER_QUERY):
-        units = [_unit(field) for field in batch]
+        units = [field.unit for field in batch]
         [found] = engine.records("source/means.sql", rows=schema.rows, fields=batch, units=units)
         for field, unit, above_least in zip(batch, units, found, strict=True):
             # To 12 digits, which the order of the rows cannot change.
@@ -141,7 +139,3 @@ def _imputed(engine: Engine, schema: Schema) -> Schema:
     usual = zip(schema.features, usual_values(engine, schema, schema.features), strict=True)
     fields = (replace(field, fill=float(round(value)) if field.is_whole else value) for field, value in usual)
     return replace(schema, features=tuple(fields))
-
-
-def _unit(field: Field) -> float:
-    return power_of_two(max(-field.least, field.greatest))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from msgspec.structs import replace
@@ -12,8 +12,9 @@ from sqltree.engines.connect import connect
 from sqltree.engines.engine import Engine, Source
 from sqltree.errors import SqlTreeError
 from sqltree.export.cases import Cases
-from sqltree.export.conditions import Members
+from sqltree.export.predicates import predicate
 from sqltree.model.columns import Column, Kind
+from sqltree.model.conditions import MISSING, Members
 from sqltree.model.model import Model
 from sqltree.model.tasks import Clustering
 from sqltree.progress import tell
@@ -88,13 +89,13 @@ class ScoringInput:
     def level_position(self, column: Column) -> str:
         """SQL for a value's position among the column's levels: after them if new, and -1 if missing."""
         column, own = self.matched(column), self.own(column)
-        return self.engine.dialect.render(
-            "scoring/position.sql",
-            column=column,
-            check_finite=own.kind in self.engine.dialect.may_be_infinite,
-            levels=[Members((code,), False, False) for code in range(len(column.levels))],
-            missing=Members((), False, True),
-        )
+        dialect = self.engine.dialect
+        is_such = partial(predicate, dialect, dialect.identifier(column.name), column)
+        choices = [(is_such(MISSING, own.kind in dialect.may_be_infinite), -1)]
+        choices += [
+            (is_such(Members((code,), False, False), False), code) for code in range(len(column.levels))
+        ]
+        return self.cases.first_of(choices, len(column.levels))
 
 
 @contextmanager

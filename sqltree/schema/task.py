@@ -9,7 +9,7 @@ from sqltree.engines.engine import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column
 from sqltree.schema.fields import Field, nominal_field
-from sqltree.schema.profile import ESTIMATE_ERROR, Level, Profile, Rows, count_distinct, read_levels
+from sqltree.schema.profile import ESTIMATE_ERROR, Category, Profile, Rows, count_distinct, read_categories
 from sqltree.schema.roles import as_quantity
 
 MAX_CLASSES = 1_000
@@ -33,14 +33,14 @@ def read_target(
     task: str | None,
     needs_classes: bool,
     notices: list[str],
-) -> tuple[Field, list[Level]]:
+) -> tuple[Field, list[Category]]:
     """The target, and its classes unless it is a quantity."""
     if task is None and not target.kind.is_ordered:
         task = "classification"
     limit = MAX_CLASSES if task == "classification" else _MAX_IMPLIED_CLASSES
     levels = []
     if task != "regression" and (found.about_distinct or 0) <= limit * ESTIMATE_ERROR:
-        levels = read_levels(engine, rows, [target])[target.name]
+        levels = read_categories(engine, rows, [target])[target.name]
     has_few = 0 < len(levels) <= limit
 
     if task == "classification" and not has_few:
@@ -63,12 +63,12 @@ def read_target(
     return Field(as_quantity(target, "The target"), "ordered", False, least, greatest), []
 
 
-def _are_whole(target: Column, levels: list[Level]) -> bool:
+def _are_whole(target: Column, levels: list[Category]) -> bool:
     return target.kind.is_number and all(float(level.value) % 10**target.scale == 0 for level in levels)
 
 
 def _task_of_whole_numbers(
-    target: Column, levels: list[Level], needs_classes: bool, notices: list[str]
+    target: Column, levels: list[Category], needs_classes: bool, notices: list[str]
 ) -> str:
     values = np.array([float(level.value) / 10**target.scale for level in levels])
     task = task_by_shape(values, np.array([level.cases for level in levels]))

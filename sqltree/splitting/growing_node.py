@@ -1,146 +1,91 @@
-"""Nodes while their tree grows."""
+"""A node while its tree may still change. A finished tree is a tuple of `Node`s."""
 
 import heapq
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import structs
 
 from sqltree.arrays import Floats
-from sqltree.methods.method import Choice
-from sqltree.model.nodes import Node, Surrogate
-from sqltree.pruning.pruner import Grown
-from sqltree.queries import quantities
-from sqltree.queries.moments import RELIABLE_SHARE
-from sqltree.training.table import WorkTable
+from sqltree.model.nodes import Nodes, Surrogate, Test
+from sqltree.model.splits import Split
+from sqltree.targets.target import Target
 
 
 @dataclass(eq=False)
-class Bud:
-    sums: Floats
-    slot: int
-    parent: "Bud | None" = None
-    root: "Bud" = field(init=False)
-    choice: Choice | None = None
+class GrowingNode:
+    sums: Floats = field(default_factory=lambda: np.empty(0))  # until a builder counts them
+    split: Split | None = None  # on working values
+    children: list["GrowingNode"] = field(default_factory=list)
+    gain: float = 0.0  # for each row of the tree
+    test: Test | None = None
     surrogates: tuple[Surrogate, ...] = ()
-    children: list["Bud"] = field(default_factory=list)
+    # The numbers that its rows carry in the training table: its own, then those of children that it has lost.
+    partitions: list[int] = field(default_factory=list)
     centre: float = 0.0  # what a quantity is measured from
-    magnitude: float = 0.0  # the greatest Σy² from which `sums` were found by subtraction
 
-    def __post_init__(self) -> None:
-        self.root = self.parent.root if self.parent else self
-        if self.parent:
-            self.centre, self.magnitude = self.parent.centre, self.parent.magnitude
+    @property
+    def partition(self) -> int:
+        return self.partitions[0]
 
-    def descendants(self) -> Iterator["Bud"]:
+    def descendants(self) -> Iterator["GrowingNode"]:
         """In reading order, from this node on."""
         pending = [self]
         while pending:
-            yield (bud := pending.pop())
-            pending.extend(reversed(bud.children))
+            yield (node := pending.pop())
+            pending.extend(reversed(node.children))
 
-    @property
-    def squares(self) -> float:
-        """A quantity's, about its mean."""
-        weight, total, raw = self.sums.tolist()
-        return max(float(raw - total * total / weight), 0.0) if weight else 0.0
+    def copy(self) -> "GrowingNode":
+        return replace(self, children=[child.copy() for child in self.children])
 
-    @property
-    def mean(self) -> float:
-        return self.centre + float(self.sums[1] / self.sums[0]) if self.sums[0] else 0.0
+    def collapse(self) -> None:
+        """Become a leaf, and take the rows of all below."""
+        subtree = list(self.descendants())
+        self.partitions = list(dict.fromkeys(partition for node in subtree for partition in node.partitions))
+        for node in subtree:
+            node.split, node.children = None, []
 
-    def as_node(self, table: WorkTable) -> Node:
-        if table.n_classes:
-            counts = np.maximum(self.sums, 0)
-            return Node(float(counts.sum()), tuple(counts.tolist()) if table.schema.target else ())
-        rows, unit = float(self.sums[0]), table.schema.unit
-        return Node(rows, mean=self.mean * unit, deviation=math.sqrt(self.squares / (rows or 1)) * unit)
+    def finish(self, target: Target) -> Nodes:
+        """The tree from this node down."""
+        position = {node: index for index, node in enumerate(self.descendants())}
+        nodes = []
+        for node in position:
+            finished = target.leaf(node.sums, node.centre)
+            if node.split:
+                finished = structs.replace(
+                    finished,
+                    split=node.split,
+                    children=tuple(position[child] for child in node.children),
+                    gain=node.gain,
+                    test=node.test,
+                    surrogates=node.surrogates,
+                )
+            nodes.append(finished)
+        return tuple(nodes)
 
 
-def keep_best_splits(root: Bud, max_leaves: int) -> None:
+def reopen(nodes: Nodes) -> list[GrowingNode]:
+    """One for each of a finished tree's nodes. Only classes' sums can be restored; a builder counts anew."""
+    growing = [GrowingNode(np.array(n.counts), n.split, [], n.gain, n.test, n.surrogates) for n in nodes]
+    for node, finished in zip(growing, nodes, strict=True):
+        node.children = [growing[child] for child in finished.children]
+    return growing
+
+
+def keep_best_splits(root: GrowingNode, max_leaves: int) -> None:
     """Undo the splits that best-first growth would not have made. Deeper levels cannot bring one back."""
     arrival, n_leaves = count(), 1
     queue = [(0.0, next(arrival), root)]
     while queue:
-        *_, bud = heapq.heappop(queue)
-        added = max(sum(bool(child.sums.any()) for child in bud.children) - 1, 0)
+        *_, node = heapq.heappop(queue)
+        added = max(sum(bool(child.sums.any()) for child in node.children) - 1, 0)
         if n_leaves + added > max_leaves:
-            for undone in list(bud.descendants()):
-                undone.choice, undone.children = None, []
+            node.collapse()
             continue
         n_leaves += added
-        for child in bud.children:
-            if child.choice:
+        for child in node.children:
+            if child.split:
                 # Rounding makes ties of gains that differ only in their last bits.
-                heapq.heappush(queue, (-float(f"{child.choice.gain:.9g}"), next(arrival), child))
-
-
-def imprecise(buds: Sequence[Bud]) -> list[Bud]:
-    """Those whose quantity varies so little, beside the sums it was found from, that it may be constant."""
-    return [bud for bud in buds if bud.sums[0] and bud.squares <= RELIABLE_SHARE * bud.magnitude]
-
-
-def sharpen(table: WorkTable, buds: Sequence[Bud]) -> bool:
-    """Settle which are constant, and measure the others from their own means. True if there were others."""
-    buds = sorted(buds, key=lambda bud: bud.slot)
-    varying = []
-    ends = quantities.extremes(table, np.array([bud.slot for bud in buds]))
-    for bud, (least, greatest) in zip(buds, ends.T.tolist(), strict=True):
-        bud.centre = min(max(bud.mean, least), greatest)
-        bud.sums = np.array([bud.sums[0], 0.0, 0.0])
-        if least < greatest:
-            varying.append(bud)
-    if varying:
-        slots = np.array([bud.slot for bud in varying])
-        quantities.recentre(table, slots, np.array([bud.centre for bud in varying]))
-        sums = table.slot_sums(range(slots[0], slots[-1] + 1))
-        for bud in varying:
-            bud.sums = sums[:, bud.slot - slots[0]]
-            bud.magnitude = float(bud.sums[2])
-    return bool(varying)
-
-
-def finish(table: WorkTable, roots: Sequence[Bud], occupants: Sequence[Bud | None]) -> list[Grown]:
-    """`occupants` is by slot: the deepest node that has held it."""
-    buds = [bud for root in roots for bud in root.descendants()]
-    position = {bud: index for index, bud in enumerate(buds)}
-    homes = np.full(len(occupants), -1)
-    for slot, occupant in enumerate(occupants):
-        while occupant and occupant not in position:
-            occupant = occupant.parent
-        if occupant and not occupant.children:
-            homes[slot] = position[occupant]
-    own = np.zeros((len(buds), table.n_classes or quantities.N_POWERS))
-    if table.has_held_out and table.n_classes:
-        np.add.at(own, homes[homes >= 0], table.slot_sums(range(len(homes)), held_out=True).T[homes >= 0])
-    elif table.has_held_out:
-        own = quantities.held_out_residuals(table, np.array([bud.mean for bud in buds]), homes)
-
-    trees = []
-    for first, end in zip(
-        starts := [position[root] for root in roots], [*starts[1:], len(buds)], strict=True
-    ):
-        nodes = tuple(
-            _node(table, bud, [position[child] - first for child in bud.children]) for bud in buds[first:end]
-        )
-        tree_homes = np.where((homes >= first) & (homes < end), homes - first, -1)
-        trees.append(Grown.from_leaves(nodes, own[first:end], tree_homes, table.schema.unit))
-    return trees
-
-
-def _node(table: WorkTable, bud: Bud, children: list[int]) -> Node:
-    leaf, choice = bud.as_node(table), bud.choice
-    if not choice:
-        return leaf
-    gain = choice.gain / float(bud.root.sums[: table.n_weights].sum())
-    return replace(
-        leaf,
-        split=choice.split,
-        children=tuple(children),
-        gain=gain,
-        test=choice.test,
-        surrogates=bud.surrogates,
-    )
+                heapq.heappush(queue, (-float(f"{child.gain:.9g}"), next(arrival), child))

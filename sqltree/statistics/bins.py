@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from sqltree.arrays import Floats, Ints, midway
-from sqltree.schema.fields import Field
 
 
 @dataclass(frozen=True)
@@ -100,10 +99,6 @@ class Bins:
             return middle
         edge = self.highs[code] if self.highs[code] < above else self.highs[code - 1]
         return float(edge)
-
-
-def even_bins(field: Field, n_bins: int) -> Bins:
-    return Bins.of(Piece.even(field.least, field.greatest, n_bins, field.is_whole), field.is_whole)
 
 
 def _ranks(doubles: Floats) -> Ints:

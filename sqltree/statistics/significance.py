@@ -41,7 +41,7 @@ def anova(weight: Floats, mean: Floats, squares: Floats, name: str = "F") -> Tes
 
 
 def mean_differences(groups: Histogram) -> Tests:
-    """The analysis of variance of a quantity between each segment's cells."""
+    """The analysis of variance of a quantity between each block's cells."""
     weight, total, squares = groups.sums
     n, mean = groups.known[0], ratio(groups.known[1], groups.known[0])
     between = groups.reduce(weight * (total / weight - groups.spread(mean)) ** 2)
@@ -57,7 +57,7 @@ def f_test(between: Floats, within: Floats, df1: Array, df2: Array, name: str = 
 
 
 def chi_square(tables: Histogram, name: str = "chi-square") -> Tests:
-    """Pearson's test of each segment's category by class table, without continuity correction."""
+    """Pearson's test of each block's category by class table, without continuity correction."""
     totals = tables.reduce(tables.sums)
     expected = tables.spread(ratio(totals, totals.sum(axis=0))) * tables.sums.sum(axis=0)
     statistic = tables.reduce(ratio((tables.sums - expected) ** 2, expected).sum(axis=0))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sqltree.arrays import Floats, ratio, total
-from sqltree.queries.intervals import Side
+from sqltree.statistics.requests import Side
 
 
 @dataclass(frozen=True)

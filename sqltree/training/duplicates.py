@@ -7,11 +7,11 @@ of the features' values.
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from sqltree.schema.fields import Field
-from sqltree.training.table import WorkTable
+from sqltree.training.table import TrainingTable
 
 # Up to these, so few rows repeat that it hardly matters why.
 _MOST_COPIES = 8
@@ -25,21 +25,12 @@ _MIXING_BY_CHANCE = 2 / 3
 _ROWS_TO_SHOW_A_MULTIPLE = 10
 
 
-@dataclass(frozen=True)
-class Dealing:
-    """What is held out together. By default, nothing: each case has its own draw."""
-
-    whole_patterns: bool = False  # but for the largest
-    whole_rows: bool = False  # that are equal in the target too
-    multiples: dict[int, int] = field(default_factory=dict)  # by class, if each case is there so many times
-
-
-class Copies:
-    def __init__(self, table: WorkTable) -> None:
+class Duplicates:
+    def __init__(self, table: TrainingTable) -> None:
         self.table = table
-        self.columns = [c for c in table.columns if c not in ("slot", "held_out", "w", "case_weight")]
-        # Beside the values, bins add nothing, and may depend on which rows came first.
-        self.hashed = [c for c in self.columns if c in table.value_columns or not table.layout.values]
+        self.columns = [c for c in table.columns if c not in ("partition_id", "held_out", "w", "case_weight")]
+        # Beside the values, bins add nothing.
+        self.hashed = [c for c in self.columns if c in table.value_columns or not table.encoding.values]
         self.pattern = [c for c in self.hashed if c not in ("y", "t", "key_hash")]
 
     @property
@@ -52,23 +43,24 @@ class Copies:
     def n_independent(self) -> float:
         """About how many cases there are, if copies count once."""
         schema = self.table.schema
-        if schema.key or self.are_rare or not (self.dealing.whole_patterns or self.dealing.whole_rows):
+        if schema.key or self.are_rare or self.unit == "case":
             return schema.total_weight
         return self._repeats[0]
 
     @cached_property
-    def dealing(self) -> Dealing:
+    def unit(self) -> Literal["case", "row", "pattern"]:
+        """What is held out whole. A row is all the cases that are equal in the features and the target."""
         table, schema = self.table, self.table.schema
-        if schema.key or not self.pattern or self._repeats[1] == 1:
-            return Dealing()
+        if not self._may_have_copies:
+            return "case"
         [(n_patterns, n_mixed, n_mixed_by_chance, n_targets)] = table.engine.records(
-            "prepare/patterns.sql", table=table, copies=self
+            "training/patterns.sql", table=table, duplicates=self
         )
         if not self._repeat_by_chance(n_patterns, n_mixed / (n_mixed_by_chance or 1)):
-            return Dealing(whole_patterns=True)
-        if not schema.class_weights and 2 * n_targets > self._repeats[0] > 2 * n_patterns:
-            return Dealing(whole_rows=True)  # chance does not repeat a quantity this fine
-        return Dealing(multiples=self._multiples())
+            return "pattern"
+        if schema.task == "regression" and 2 * n_targets > self._repeats[0] > 2 * n_patterns:
+            return "row"  # chance does not repeat a quantity this fine
+        return "case"
 
     def _repeat_by_chance(self, n_patterns: int, mixing: float) -> bool:
         """`mixing` is how many patterns have several targets, as a share of those that noise would give.
@@ -87,18 +79,25 @@ class Copies:
         is_crowded = schema.total_weight > _CASES_A_PATTERN * n_patterns
         return mixing >= _MIXING_BY_CHANCE and (are_categories or is_crowded)
 
+    @property
+    def _may_have_copies(self) -> bool:
+        return not self.table.schema.key and bool(self.pattern) and self._repeats[1] > 1
+
     @cached_property
     def _repeats(self) -> tuple[float, float]:
         [(n_distinct, most_copies)] = self.table.engine.records(
-            "prepare/repeats.sql", table=self.table, copies=self
+            "training/duplicates.sql", table=self.table, duplicates=self
         )
         return n_distinct, most_copies
 
-    def _multiples(self) -> dict[int, int]:
-        """If many rows occur 3, 6 or 9 times and none otherwise, each case is there three times."""
+    @property
+    def multiples(self) -> dict[int, int]:
+        """By class. If many rows occur 3, 6 or 9 times and none otherwise, each case is there three times."""
+        if not self._may_have_copies:
+            return {}
         n_rows_with: dict[int, dict[int, int]] = defaultdict(dict)
         for code, n_copies, n_rows in self.table.engine.records(
-            "prepare/multiples.sql", table=self.table, copies=self
+            "training/multiples.sql", table=self.table, duplicates=self
         ):
             n_rows_with[code][int(n_copies)] = n_rows
         return {

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sqltree.arrays import Array, Ints
-from sqltree.model.nodes import Cut, Split
-from sqltree.queries.intervals import commonest_first
-from sqltree.training.table import WorkTable
+from sqltree.arrays import Array, Ints, commonest_first
+from sqltree.model.splits import Cut, Split
+from sqltree.training.table import TrainingTable
 
-_ROUTE = np.dtype(
+_RANGE = np.dtype(
     [
-        ("slot", "i4"),
+        ("partition_id", "i4"),
         ("feature", "i2"),
         ("low", "f8"),
         ("high", "f8"),
@@ -21,43 +20,43 @@ _ROUTE = np.dtype(
         ("destination", "i4"),
     ]
 )
-_CODED_SPLIT = np.dtype([("slot", "i4"), ("feature", "i2"), ("first_entry", "i8")])
-_PORTION = np.dtype([("slot", "i4"), ("destination", "i4"), ("portion", "f8")])
+_CODED_SPLIT = np.dtype([("partition_id", "i4"), ("feature", "i2"), ("first_entry", "i8")])
+_PORTION = np.dtype([("partition_id", "i4"), ("destination", "i4"), ("portion", "f8")])
 _NO_FEATURE = -1
 
-_Route = tuple[int, int, float, float, bool, int]
+_Range = tuple[int, int, float, float, bool, int]
 
 
 @dataclass(frozen=True)
 class Move:
-    """Where the rows in a slot go. If unseen categories leave the slot, every other row must too."""
+    """Where a partition's rows go. If unseen categories leave it, every other row must too."""
 
-    slot: int
+    partition: int
     split: Split  # on working values
     destinations: Sequence[int]  # by child
     missing: int
     unseen: int
 
 
-def move_rows(table: WorkTable, moves: Sequence[Move]) -> None:
+def move_rows(table: TrainingTable, moves: Sequence[Move]) -> None:
     """In three statements at most, however many nodes there are."""
-    routes: list[_Route] = []
+    ranges: list[_Range] = []
     coded_splits: list[tuple[int, int, int]] = []
     entries, destinations, leftovers = [], [], {}
     n_entries = 0
     for move in moves:
         split = move.split
         # A row is tried against each of its node's ranges, so many ranges are slower than codes.
-        if isinstance(split, Cut) and table.layout.values and len(split.breaks) <= 1:
-            routes += _ranges(move, split)
+        if isinstance(split, Cut) and table.encoding.values and len(split.breaks) <= 1:
+            ranges += _ranges(move, split)
             continue
         codes, goals = _listed(table, move)
-        coded_splits.append((move.slot, split.feature, n_entries))
+        coded_splits.append((move.partition, split.feature, n_entries))
         entries.append(n_entries + codes)
         destinations.append(goals.astype(np.int32))
         n_entries += table.n_codes(split.feature) + 1
-        if not isinstance(split, Cut) and move.unseen != move.slot:
-            leftovers[move.slot] = move.unseen
+        if not isinstance(split, Cut) and move.unseen != move.partition:
+            leftovers[move.partition] = move.unseen
     if sum(map(len, entries)):
         features = commonest_first([feature for _, feature, _ in coded_splits])
         with (
@@ -66,48 +65,48 @@ def move_rows(table: WorkTable, moves: Sequence[Move]) -> None:
                 {"entry": np.concatenate(entries), "destination": np.concatenate(destinations)}
             ) as listed,
         ):
-            table.change("statistics/move_by_code.sql", splits=splits, entries=listed, features=features)
-    _follow(table, routes)
+            table.change("training/move_by_code.sql", splits=splits, entries=listed, features=features)
+    _follow(table, ranges)
     move_all(table, leftovers)
 
 
-def move_all(table: WorkTable, destinations: dict[int, int]) -> None:
-    """Empty each of these slots into another."""
-    _follow(table, [(slot, _NO_FEATURE, 0, 0, True, goal) for slot, goal in destinations.items()])
+def move_all(table: TrainingTable, destinations: dict[int, int]) -> None:
+    """Empty each of these partitions into another."""
+    _follow(table, [(partition, _NO_FEATURE, 0, 0, True, goal) for partition, goal in destinations.items()])
 
 
-def divide_rows(table: WorkTable, portions: Sequence[tuple[int, int, float]]) -> None:
-    """From (slot, destination, portion): every row in the slot goes there with that part of its weight."""
+def divide_rows(table: TrainingTable, portions: Sequence[tuple[int, int, float]]) -> None:
+    """From (partition, destination, portion): each of its rows goes there with that part of its weight."""
     if portions:
         with table.lookup(_columns(portions, _PORTION)) as name:
-            table.change("statistics/divide.sql", portions=name)
+            table.change("training/divide.sql", portions=name)
 
 
-def _follow(table: WorkTable, routes: Sequence[_Route]) -> None:
-    if routes:
-        features = commonest_first([route[1] for route in routes if route[1] != _NO_FEATURE])
-        with table.lookup(_columns(routes, _ROUTE)) as name:
-            table.change("statistics/move_by_value.sql", routes=name, features=features)
+def _follow(table: TrainingTable, ranges: Sequence[_Range]) -> None:
+    if ranges:
+        features = commonest_first([feature for _, feature, *_ in ranges if feature != _NO_FEATURE])
+        with table.lookup(_columns(ranges, _RANGE)) as name:
+            table.change("training/move_by_value.sql", ranges=name, features=features)
 
 
-def _ranges(move: Move, split: Cut) -> list[_Route]:
+def _ranges(move: Move, split: Cut) -> list[_Range]:
     lows = [-math.inf, *(math.nextafter(value, math.inf) for value in split.breaks)]
     ranges = list(zip(lows, [*split.breaks, math.inf], move.destinations, strict=False))
     if all(destination != move.missing for *_, destination in ranges):
         ranges.append((math.inf, -math.inf, move.missing))
     return [
-        (move.slot, split.feature, low, high, destination == move.missing, destination)
+        (move.partition, split.feature, low, high, destination == move.missing, destination)
         for low, high, destination in ranges
-        if destination != move.slot
+        if destination != move.partition
     ]
 
 
-def _listed(table: WorkTable, move: Move) -> tuple[Ints, Ints]:
+def _listed(table: TrainingTable, move: Move) -> tuple[Ints, Ints]:
     """The codes that must be named, and where each goes."""
     split = move.split
     if isinstance(split, Cut):
         children = np.searchsorted(split.breaks, table.bins[split.feature].highs)
-        codes, usual = np.arange(len(children)), move.slot
+        codes, usual = np.arange(len(children)), move.partition
     else:
         children = np.repeat(np.arange(len(split.groups)), [len(group) for group in split.groups])
         codes, usual = np.array([code for group in split.groups for code in group], np.int64), move.unseen

@@ -1,6 +1,6 @@
-"""Choosing bins that follow the data.
+"""Choosing bins that follow the data, from a sketch: each column's weight in about 2,000 fine cells.
 
-They depend on the values and weights alone, and not on their order, their unit or the engine.
+The bins depend on the values and weights alone, and not on their order, their unit or the engine.
 """
 
 import math
@@ -11,19 +11,17 @@ import numpy as np
 
 from sqltree.arrays import Bools, Floats, Ints, batched, first_best
 from sqltree.engines.engine import Engine
-from sqltree.schema.profile import ESTIMATE_ERROR
+from sqltree.schema.fields import Field
 from sqltree.schema.schema import Schema
-from sqltree.statistics.bins import Bins, Piece, even_bins
+from sqltree.statistics.bins import Bins, Piece
 
-_SURVEY_BINS = 1_000
-_MAX_SURVEYS = 8
+_SKETCH_BINS = 1_000
+_MAX_SKETCHES = 8
 _FIELDS_PER_QUERY = 50
-_COARSEST_FOR_EVEN, _COARSEST_FOR_QUANTILES = 2.5, 0.1  # a survey cell's weight, in bins
+_COARSEST_FOR_EVEN, _COARSEST_FOR_QUANTILES = 2.5, 0.1  # a sketch cell's weight, in bins
 # An even division may load a bin with this many times its share. The normal curve needs 4.5.
 _MOST_LOAD = 5.0
 _FEWEST_EVEN_BINS = 64
-_GLANCED_ROWS, _LEAST_DISTINCT = 2_000, 1_200
-_MOST_LEAN = 0.15  # of the mean from the middle, as a share of the range
 
 
 @dataclass(frozen=True)
@@ -46,29 +44,8 @@ class _Cells:
         return both[np.argsort(both.low)]
 
 
-def likely_even(engine: Engine, schema: Schema, features: Sequence[int], n_bins: int) -> list[int]:
-    """Those whose first rows look like a bell curve or flatter. `choose_bins` gives such a feature even
-    bins if these prove `is_evenly_loaded`, so that a wrong guess costs only time.
-    """
-    # Imputing piles rows on one value.
-    unpiled = [f for f in features if schema.features[f].has_missing == schema.features[f].keeps_missing]
-    even = {f: bins for f in unpiled if (bins := even_bins(schema.features[f], n_bins)).is_even}
-    likely = []
-    for batch in batched(list(even) if n_bins >= _FEWEST_EVEN_BINS else [], _FIELDS_PER_QUERY):
-        asked = [(schema.features[f], even[f]) for f in batch]
-        [values] = engine.records("prepare/glance.sql", rows=schema.rows, surveys=asked, n_rows=_GLANCED_ROWS)
-        likely += [
-            f
-            for f, (distinct, mean, variance) in zip(batch, batched(values, 3), strict=True)
-            if distinct > max(n_bins * ESTIMATE_ERROR, _LEAST_DISTINCT)
-            and abs(mean / n_bins - 0.5) < _MOST_LEAN
-            and n_bins / _MOST_LOAD < math.sqrt(2 * math.pi * variance)
-        ]
-    return likely
-
-
-def is_evenly_loaded(heaviest_bin: Floats | float, weight: Floats | float, n_bins: int) -> Bools:
-    return np.asarray(heaviest_bin <= _MOST_LOAD * weight / n_bins)
+def even_bins(field: Field, n_bins: int) -> Bins:
+    return Bins.of(Piece.even(field.least, field.greatest, n_bins, field.is_whole), field.is_whole)
 
 
 def choose_bins(engine: Engine, schema: Schema, features: Sequence[int], n_bins: int) -> dict[int, Bins]:
@@ -76,14 +53,14 @@ def choose_bins(engine: Engine, schema: Schema, features: Sequence[int], n_bins:
     fields = schema.features
     chosen = {f: even_bins(fields[f], n_bins) for f in features}
     narrow = [f for f in features if fields[f].is_whole and fields[f].greatest - fields[f].least < n_bins]
-    surveys = {f: even_bins(fields[f], _finer(n_bins)) for f in features if f not in narrow}
-    settled: dict[int, _Cells] = {}  # the cells that a survey need not find again
-    for remaining in reversed(range(_MAX_SURVEYS)):
-        pending, surveys = surveys, {}
-        for f, cells in _survey(engine, schema, pending, by_ratio=not settled):
+    sketches = {f: even_bins(fields[f], _finer(n_bins)) for f in features if f not in narrow}
+    settled: dict[int, _Cells] = {}  # the cells that a sketch need not find again
+    for remaining in reversed(range(_MAX_SKETCHES)):
+        pending, sketches = sketches, {}
+        for f, cells in _sketch(engine, schema, pending, by_logarithm=not settled):
             cells, is_whole = cells.around(settled[f]) if f in settled else cells, fields[f].is_whole
             if remaining and (is_crowded := _crowded(cells, n_bins)).any():
-                surveys[f] = Bins.of(_closer_look(cells, is_crowded, is_whole), is_whole)
+                sketches[f] = Bins.of(_closer_look(cells, is_crowded, is_whole), is_whole)
                 settled[f] = cells[~is_crowded]
             else:
                 chosen[f] = Bins.of(_pieces(cells, n_bins, is_whole, n_bins >= _FEWEST_EVEN_BINS), is_whole)
@@ -92,21 +69,21 @@ def choose_bins(engine: Engine, schema: Schema, features: Sequence[int], n_bins:
 
 def bin_ends(engine: Engine, schema: Schema, bins: dict[int, Bins]) -> dict[int, tuple[Floats, Floats]]:
     """By feature: the least and the greatest value in each bin that has any."""
-    return {f: (cells.low, cells.high) for f, cells in _survey(engine, schema, bins, by_ratio=False)}
+    return {f: (cells.low, cells.high) for f, cells in _sketch(engine, schema, bins, by_logarithm=False)}
 
 
 def _finer(n_bins: int) -> int:
     """A power of two times as many, so that each lies within one of the even bins."""
-    return n_bins << (_SURVEY_BINS // n_bins).bit_length()
+    return n_bins << (_SKETCH_BINS // n_bins).bit_length()
 
 
-def _survey(
-    engine: Engine, schema: Schema, surveys: dict[int, Bins], by_ratio: bool
+def _sketch(
+    engine: Engine, schema: Schema, sketches: dict[int, Bins], by_logarithm: bool
 ) -> Iterator[tuple[int, _Cells]]:
-    for batch in batched(list(surveys), _FIELDS_PER_QUERY):
-        asked = [(schema.features[f], surveys[f]) for f in batch]
+    for batch in batched(list(sketches), _FIELDS_PER_QUERY):
+        fields = [(schema.features[f], _cell_sql(engine, sketches[f], by_logarithm)) for f in batch]
         position, *columns = engine.arrays(
-            "prepare/survey.sql", 2**16, rows=schema.rows, surveys=asked, by_ratio=by_ratio
+            "training/quantile_sketch.sql", 2**16, rows=schema.rows, fields=fields
         )
         order = np.lexsort((columns[1], position))
         everything = _Cells(*(column[order].astype(float) for column in columns))
@@ -114,18 +91,25 @@ def _survey(
         yield from ((f, everything[start:end]) for f, start, end in zip(batch, ends, ends[1:], strict=False))
 
 
+def _cell_sql(engine: Engine, bins: Bins, by_logarithm: bool) -> str:
+    sql = engine.dialect.macros("training/sketch_cells.sql")
+    if bins.count == 1:
+        return str(sql.single(bins))
+    return str(sql.by_bin_and_logarithm(bins) if by_logarithm and bins.is_even else sql.by_bin(bins))
+
+
 def _crowded(cells: _Cells, n_bins: int) -> Bools:
     """The cells of several values that are heavy, or all of them if each value might have its own bin."""
     coarsest = _COARSEST_FOR_EVEN if n_bins >= _FEWEST_EVEN_BINS else _COARSEST_FOR_QUANTILES
     load = cells.weight / cells.weight.sum() * n_bins
-    return np.asarray((cells.low < cells.high) & (load > coarsest * (len(load) > n_bins)))
+    return np.asarray((cells.low < cells.high) & ((load > coarsest) | (len(load) <= n_bins)))
 
 
 def _closer_look(cells: _Cells, is_crowded: Bools, is_whole: bool) -> Iterator[Piece]:
     """Each crowded cell divided, and each run of the others as one bin."""
     starts = np.flatnonzero(np.append(True, is_crowded[1:] | is_crowded[:-1])).tolist()
     for start, end in zip(starts, [*starts[1:], len(is_crowded)], strict=True):
-        wanted = 16 + math.ceil(2 * _SURVEY_BINS * cells.weight[start] / cells.weight.sum())
+        wanted = 16 + math.ceil(2 * _SKETCH_BINS * cells.weight[start] / cells.weight.sum())
         least, greatest = cells.low[start].item(), cells.high[end - 1].item()
         yield from (
             Piece.even(least, greatest, wanted, is_whole) if is_crowded[start] else [Piece(least, greatest)]
@@ -143,7 +127,8 @@ def _pieces(cells: _Cells, n_bins: int, is_whole: bool, may_be_even: bool) -> li
     if may_be_even and len(even) == 1:
         codes = ((cells.low - least) * even[0].scale).astype(np.int64)
         is_shared = np.bincount(codes, 1 + (cells.low < cells.high)) > 1
-        if is_evenly_loaded((np.bincount(codes, cells.weight) * is_shared).max(), cells.weight.sum(), n_bins):
+        heaviest = np.bincount(codes, cells.weight)[is_shared].max(initial=0)
+        if heaviest <= _MOST_LOAD * cells.weight.sum() / n_bins:
             return even
     share = cells.weight.cumsum()[:-1] / cells.weight.sum()
     n_left = int(first_best(1 - np.abs(share - n_bins // 2 / n_bins))) + 1

@@ -1,57 +1,84 @@
-"""The working table: the used rows as doubles and codes, each in the slot of the node it has reached."""
+"""The training table: the used rows as doubles and codes. See sql_templates/training/table.sql.
 
-from collections.abc import Mapping, Sequence
+Each row carries the number of a partition, which stands for the node that it has reached.
+"""
+
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from sqltree.arrays import Array, Floats
 from sqltree.engines.engine import Engine
 from sqltree.schema.schema import Schema
 from sqltree.statistics.bins import Bins
+from sqltree.statistics.protocol import Encoding, Feature
+from sqltree.targets.target import Target
+from sqltree.training.quantiles import choose_bins, even_bins
+from sqltree.training.relation import Relation
 
-SEARCH_BINS = 255  # with the code for NULL, they fill a byte
-_OTHER_COLUMNS = 7
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What a method needs of the ordered features."""
-
-    n_bins: int = 0
-    values: bool = True  # the doubles themselves
-    exact: bool = True  # cuts may fall inside a bin, so that the bins affect only the speed
+_MOST_OTHER_COLUMNS = 7  # than those of the fields
+_ROWS_WORTH_A_SKETCH = 20_000
 
 
 @dataclass
-class WorkTable:
-    """A group of rows is summed as each class's weight or, for a quantity, as weight, Σy and Σy²."""
-
+class TrainingTable:
     engine: Engine
+    relation: Relation
     schema: Schema
-    layout: Layout
+    target: Target
+    encoding: Encoding
     bins: dict[int, Bins]  # by ordered feature
-    n_classes: int  # 0 for a quantity
     weighted: bool
-    name: str = ""
-    n_trees: int = 1  # tree t starts in slot t
+    n_trees: int = 1  # tree t starts in partition t
     has_held_out: bool = False
 
-    @property
-    def n_sums(self) -> int:
-        return self.n_classes or 3
+    @classmethod
+    def create(
+        cls, engine: Engine, schema: Schema, target: Target, encoding: Encoding, divides_rows: bool = False
+    ) -> "TrainingTable":
+        """Only a table that has weights can divide a row among several nodes."""
+        binned = [i for i, field in enumerate(schema.features) if field.role != "nominal" and encoding.n_bins]
+        if encoding.exact and schema.n_rows < _ROWS_WORTH_A_SKETCH:
+            bins = {feature: even_bins(schema.features[feature], encoding.n_bins) for feature in binned}
+        else:
+            bins = choose_bins(engine, schema, binned, encoding.n_bins)
+        table = cls(
+            engine,
+            Relation(engine, False),
+            schema,
+            target,
+            encoding,
+            bins,
+            schema.is_weighted or divides_rows,
+        )
+        table.relation = Relation.empty(engine, len(table.columns))
+        table.relation.fill("training/table.sql", table=table)
+        return table
 
     @property
-    def n_weights(self) -> int:
-        """How many of the first sums are weights."""
-        return self.n_classes or 1
+    def name(self) -> str:
+        return self.relation.name
+
+    @cached_property
+    def target_sql(self) -> Any:
+        return self.engine.dialect.macros(self.target.template)
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        """As the methods see them."""
+        return [
+            Feature(n_categories=self.n_codes(i))
+            if field.role == "nominal"
+            else Feature(least=field.least, greatest=field.greatest, bins=self.bins.get(i))
+            for i, field in enumerate(self.schema.features)
+        ]
 
     @property
     def stores_bins(self) -> bool:
-        n_columns = len(self.schema.fields) + len(self.bins) + _OTHER_COLUMNS
-        return not self.layout.values or bool(n_columns <= self.engine.dialect.fragments.most_columns)
+        n_columns = len(self.schema.fields) + len(self.bins) + _MOST_OTHER_COLUMNS
+        return not self.encoding.values or bool(n_columns <= self.engine.dialect.fragments.most_columns)
 
     @property
     def has_case_weights(self) -> bool:
@@ -59,36 +86,28 @@ class WorkTable:
 
     @property
     def value_columns(self) -> list[str]:
-        """Those of prepare/work.sql that come straight from the source."""
+        """Those that come straight from the source."""
         columns = [
-            f"{'c' if field.role == 'nominal' else 'x'}{index}"
+            f"c{index}" if field.role == "nominal" else f"x{index}"
             for index, field in enumerate(self.schema.fields)
-            if field.role == "nominal" or self.layout.values
+            if field.role == "nominal" or self.encoding.values
         ]
-        optional = {
-            "t": not self.schema.class_weights,
-            "key_hash": self.schema.key,
-            "w": self.weighted,
-            "case_weight": self.has_case_weights,
-        }
-        return [*columns, "y", *(column for column, is_kept in optional.items() if is_kept)]
+        optional = {"key_hash": self.schema.key, "w": self.weighted, "case_weight": self.has_case_weights}
+        return [
+            *columns,
+            *self.target_sql.columns,
+            *(column for column, is_kept in optional.items() if is_kept),
+        ]
 
     @property
     def columns(self) -> list[str]:
-        return [
-            *(f"c{feature}" for feature in self.bins if self.stores_bins),
-            *self.value_columns,
-            "slot",
-            "held_out",
-        ]
+        bins = [f"c{feature}" for feature in self.bins] if self.stores_bins else []
+        return [*bins, *self.value_columns, "partition_id", "held_out"]
 
     @property
     def coarsened(self) -> list[int]:
         """The features of which a bin may hold several values."""
         return [feature for feature, bins in self.bins.items() if (bins.lows < bins.highs).any()]
-
-    def features(self, *roles: str) -> list[int]:
-        return [index for index, field in enumerate(self.schema.features) if field.role in roles]
 
     def n_codes(self, field: int) -> int:
         """The number of categories or bins, which is also the code for a missing value."""
@@ -99,26 +118,18 @@ class WorkTable:
         return self.engine.arrays(template, self.schema.n_rows // 2, table=self, **context)
 
     def change(self, template: str, /, **context: Any) -> None:
-        self.name = self.engine.change(self.name, template, table=self, **context)
+        self.relation.change(template, table=self, **context)
 
-    def settle(self) -> None:
-        """Many scans are to come before the next change."""
-        self.name = self.engine.settle(self.name)
+    def view(self, template: str, /, **context: Any) -> "TrainingTable":
+        """A query over this table as another, which is only to be read."""
+        query = self.engine.dialect.render(template, table=self, **context)
+        name = self.engine.dialect.render("source/subquery.sql", query=query)
+        return replace(self, relation=Relation(self.engine, False, name))
 
     def lookup(self, columns: Mapping[str, Array]) -> AbstractContextManager[str]:
         return self.engine.lookup(columns, self.schema.n_rows * self.n_trees)
 
-    def gathered(self, n_keys: int, positions: Array, columns: Sequence[Array]) -> Floats:
-        """(n_sums, n_keys), from the result columns that the macro `sums` gives."""
-        sums = np.zeros((self.n_sums, n_keys))
-        if self.n_classes:
-            sums.ravel()[columns[0] * np.int64(n_keys) + positions] = columns[1].astype(float)
-        else:
-            for row, column in zip(sums, columns, strict=True):
-                row[positions] = column
-        return sums
-
-    def slot_sums(self, slots: range, *, held_out: bool = False) -> Floats:
-        """(n_sums, n_slots), among the held-out rows or the others."""
-        slot, *columns = self.count("statistics/slots.sql", slots=slots, held_out=held_out)
-        return self.gathered(len(slots), slot - slots.start, columns)
+    def partition_sums(self, partitions: range) -> Floats:
+        """(n_sums, n_partitions), of the rows that are not held out."""
+        partition, *columns = self.count("training/partitions.sql", partitions=partitions)
+        return self.target.unpack(len(partitions), partition - partitions.start, columns)

@@ -10,6 +10,11 @@ import pytest
 
 import sqltree
 from sqltree import Cart, CostComplexity, ReducedError, SqlTreeError
+from sqltree.builder import builder
+from sqltree.queries import cache
+from sqltree.queries.nodes import SqlStatistics
+from sqltree.queries.sparse_histogram import SparseHistogram
+from sqltree.splitting import exact
 from tests.generated import VALUES_BY_TYPE, create_tables
 from tests.helpers import mixed_table, noise_table, tiny
 from tests.servers import databases
@@ -81,6 +86,48 @@ def test_the_same_tree(engine, name):
     assert_same(theirs, ours)
     assert sqltree.verify(theirs, "t", con=con).mismatches == 0
     assert str(sqltree.evaluate(ours, "t", con=con)) == str(sqltree.evaluate(ours, "t", con=duck))
+
+
+LARGE_FITS = {
+    "quest": {"prune": CostComplexity(holdout=0.3, cp=0), "key": "id"},
+    "cart": {"method": "cart", "prune": None},
+    "regression": {"target": "a", "prune": None},
+}
+
+
+@pytest.mark.parametrize("name", LARGE_FITS)
+def test_the_paths_of_a_large_table_give_the_same_tree(engine, name, monkeypatch):
+    """DuckDB takes the paths of a small table, and the server subtracts, zooms and skips finished leaves."""
+    con, load = engine
+    frame = mixed_table(0, 6000).assign(id=np.arange(6000))
+    frame.loc[0, "a"] = 1e6 if name != "regression" else 0  # which leaves even bins too coarse
+    load("t", frame)
+    options = {"target": "y", "exclude": "id", "max_depth": 3} | LARGE_FITS[name]
+    ours = sqltree.fit(frame, **options)
+    monkeypatch.setattr(builder, "_ROWS_WORTH_SUBTRACTING", 0)
+    monkeypatch.setattr(cache, "_PARTITIONS_WORTH_SKIPPING", -1)
+    monkeypatch.setattr(exact, "_ROWS_WORTH_A_SCAN", 0)
+    monkeypatch.setattr(exact, "_SHARE_WORTH_A_SCAN", 0)
+    monkeypatch.setattr(exact, "_ROWS_WORTH_A_ZOOM", 50)
+    taken = set()
+    for owner, path in [
+        (SparseHistogram, "passed_down"),
+        (SqlStatistics, "histogram_between"),
+        (cache, "_measure_only"),
+    ]:
+        monkeypatch.setattr(owner, path, noting(getattr(owner, path), taken))
+
+    assert_same(sqltree.fit("t", con=con, **options), ours)
+    assert taken >= {"passed_down", "_measure_only"}
+    assert "histogram_between" in taken or name == "quest"
+
+
+def noting(function, taken):
+    def call(*arguments):
+        taken.add(function.__name__)
+        return function(*arguments)
+
+    return call
 
 
 @pytest.mark.parametrize("shape", ["numbers", "grid"])

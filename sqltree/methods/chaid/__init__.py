@@ -10,19 +10,20 @@ import numpy as np
 from sqltree.arrays import Floats, Ints, first_best
 from sqltree.errors import check_number
 from sqltree.methods.chaid.merging import merge_categories, significance
-from sqltree.methods.method import Choice, Search, Traits
-from sqltree.queries.nodes import Level
+from sqltree.methods.method import Method, Traits
+from sqltree.splitting.best_split import BestSplit
 from sqltree.splitting.candidates import Scorer
-from sqltree.splitting.many_categories import unconvincing
-from sqltree.splitting.multiway import QUANTILE_BINS, branching_gains, multiway_choice
+from sqltree.splitting.constraints import SplitConstraints
+from sqltree.splitting.many_categories import may_be_noise
+from sqltree.splitting.multiway import QUANTILE_BINS, branching_gains, multiway_split
 from sqltree.statistics.histogram import Histogram
+from sqltree.statistics.protocol import Encoding, Statistics
 from sqltree.statistics.significance import Tests
-from sqltree.targets.criteria import GINI, SQUARED_ERROR
-from sqltree.training.table import Layout
+from sqltree.targets.target import SupervisedTarget
 
 
 @dataclass(frozen=True, kw_only=True)
-class Chaid:
+class Chaid(Method[SupervisedTarget]):
     """CHAID's options.
 
     alpha: split where the adjusted p-value is at most this.
@@ -34,41 +35,44 @@ class Chaid:
     alpha_merge: float = 0.05
     bonferroni: bool = True
 
-    traits: ClassVar[Traits] = Traits(
-        "CHAID", ("classification", "regression"), ("learn", "impute", "drop"), None
-    )
+    traits: ClassVar[Traits] = Traits("CHAID", pruner=None)
 
     def __post_init__(self) -> None:
         check_number("alpha", self.alpha, 1e-300, 1, required=True)
         check_number("alpha_merge", self.alpha_merge, 1e-300, 1, required=True)
 
-    def layout(self, max_bins: int | None) -> Layout:
-        return Layout(max_bins or QUANTILE_BINS, values=False, exact=False)
+    def encoding(self, max_bins: int | None) -> Encoding:
+        return Encoding(max_bins or QUANTILE_BINS, values=False, exact=False)
 
-    def choose(self, level: Level, search: Search) -> list[Choice | None]:
-        tables, bins = level.categories(missing_is_category=True), level.bins(missing_is_bin=True)
-        log_p = np.full((level.n_nodes, len(level.fields)), np.inf)
-        found: dict[int, tuple[Histogram, Ints, Tests, Floats, int, int]] = {}
-        for features, cells in [(level.nominal, tables), (level.ordered, bins)]:
-            is_ordered = cells is bins
-            skipped = unconvincing(level, tables) if self.bonferroni and not is_ordered else False
-            labels = merge_categories(
-                cells, (cells.sizes > 1) & ~np.asarray(skipped), is_ordered, search, self.alpha_merge
-            )
+    def choose(
+        self, stats: Statistics, target: SupervisedTarget, constraints: SplitConstraints
+    ) -> list[BestSplit | None]:
+        tables, bins = stats.categories(missing_is_category=True), stats.bins(missing_is_bin=True)
+        log_p = np.full((stats.n_nodes, len(stats.features)), np.inf)
+        merged: dict[bool, tuple[Histogram, Ints, Tests, Floats]] = {}  # by whether they are ordered
+        for is_ordered, features, cells in [(False, stats.nominal, tables), (True, stats.ordered, bins)]:
+            wanted = cells.sizes > 1
+            if self.bonferroni and not is_ordered:
+                wanted &= ~may_be_noise(stats, target, tables)
+            labels = merge_categories(cells, wanted, is_ordered, target, constraints, self.alpha_merge)
             groups = cells.grouped(labels)
-            tests = self._adjusted(significance(groups, search), cells, groups.sizes, is_ordered)
-            scorer = Scorer(GINI if len(search.class_weights) else SQUARED_ERROR, search)
-            gains = branching_gains(groups, scorer)
-            log_p[:, features] = tests.log_p.reshape(level.n_nodes, -1)
-            found |= {f: (cells, labels, tests, gains, len(features), i) for i, f in enumerate(features)}
-        choices: list[Choice | None] = [None] * level.n_nodes
+            tests = self._adjusted(significance(groups, target, constraints), cells, groups.sizes, is_ordered)
+            log_p[stats.pairs(features)] = tests.log_p
+            merged[is_ordered] = (
+                cells,
+                labels,
+                tests,
+                branching_gains(groups, Scorer(target, target.criterion, constraints)),
+            )
+
+        choices: list[BestSplit | None] = [None] * stats.n_nodes
         for node, feature in enumerate(first_best(-log_p).tolist()):
             if log_p[node, feature] <= math.log(self.alpha):
-                cells, labels, tests, gains, n_alike, position = found[feature]
-                segment = node * n_alike + position
-                gain, test = max(float(gains[segment]), 0), tests.record(segment)
-                choices[node] = multiway_choice(
-                    level, search, feature, cells, segment, labels, gain, strangers_stop=False, test=test
+                cells, labels, tests, gains = merged[not stats.features[feature].is_nominal]
+                block = stats.block(node, feature)
+                gain, test = max(float(gains[block]), 0), tests.record(block)
+                choices[node] = multiway_split(
+                    stats, target, node, feature, cells, labels, gain, unseen_apart=False, test=test
                 )
         return choices
 

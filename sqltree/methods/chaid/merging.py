@@ -5,30 +5,36 @@ from dataclasses import replace
 
 import numpy as np
 
-from sqltree.arrays import TIE, Bools, Floats, Ints, batched, first_best, ratio, reaches
-from sqltree.methods.method import Search
-from sqltree.splitting.subsets import category_scores
+from sqltree.arrays import TIE, Bools, Floats, Ints, batched, first_best
+from sqltree.splitting.constraints import SplitConstraints, is_large_enough
 from sqltree.statistics.histogram import Histogram
-from sqltree.statistics.significance import Tests, chi_square, f_test, log_chi_square_tail, mean_differences
+from sqltree.statistics.significance import Tests
+from sqltree.targets.target import SupervisedTarget
 
 _MOST_CATEGORIES = 64  # merging takes time cubic in this
 _PAIRS_AT_ONCE = 1_000_000
 
 
-def significance(groups: Histogram, search: Search) -> Tests:
+def significance(groups: Histogram, target: SupervisedTarget, constraints: SplitConstraints) -> Tests:
     """With Rao and Scott's first-order correction for unequal weights."""
-    groups = replace(groups, sums=groups.sums / search.design_effect)
-    return chi_square(groups) if len(search.class_weights) else mean_differences(groups)
+    return target.association(replace(groups, sums=groups.sums / constraints.design_effect))
 
 
-def merge_categories(cells: Histogram, wanted: Bools, is_ordered: bool, search: Search, alpha: float) -> Ints:
-    """Labels for `Histogram.grouped`. A segment that is not wanted becomes one group."""
-    labels = np.arange(len(cells.segment)) if is_ordered else _fewer(cells, wanted, search)
+def merge_categories(
+    cells: Histogram,
+    wanted: Bools,
+    is_ordered: bool,
+    target: SupervisedTarget,
+    constraints: SplitConstraints,
+    alpha: float,
+) -> Ints:
+    """Labels for `Histogram.grouped`. A block that is not wanted becomes one group."""
+    labels = np.arange(len(cells.block)) if is_ordered else _fewer(cells, wanted, target)
     labels = np.where(cells.spread(wanted), labels, cells.spread(cells.starts[:-1]))
     groups = cells.grouped(labels)
     heads, group_of = np.unique(labels, return_inverse=True)
     merged = np.arange(len(heads))
-    widths = 2 ** np.ceil(np.log2(np.maximum(groups.sizes, 1))) * wanted
+    widths = np.where(wanted, 2 ** np.ceil(np.log2(np.maximum(groups.sizes, 1))), 0)
     for width in np.unique(widths[wanted]).tolist():
         for batch in batched(
             np.flatnonzero(widths == width).tolist(), max(int(_PAIRS_AT_ONCE / width**2), 1)
@@ -37,7 +43,14 @@ def merge_categories(cells: Histogram, wanted: Bools, is_ordered: bool, search: 
             is_cell = np.arange(sizes.max()) < sizes[:, None]
             places = np.where(is_cell, starts[:, None] + np.arange(sizes.max()), 0)
             is_null = is_cell & np.isnan(groups.least[places])
-            merger = _Merger(groups.sums[:, places] * is_cell, is_cell, is_null, is_ordered, search)
+            merger = _Merger(
+                np.where(is_cell, groups.sums[:, places], 0),
+                is_cell,
+                is_null,
+                is_ordered,
+                target,
+                constraints,
+            )
             merger.merge_alike(math.log(alpha))
             merger.place_null()
             merger.fold_undersized()
@@ -45,36 +58,42 @@ def merge_categories(cells: Histogram, wanted: Bools, is_ordered: bool, search: 
     return np.asarray(heads[merged][group_of])
 
 
-def _fewer(tables: Histogram, wanted: Bools, search: Search) -> Ints:
+def _fewer(tables: Histogram, wanted: Bools, target: SupervisedTarget) -> Ints:
     """Labels that first join very many categories with those of like target, into groups of like weight."""
-    labels = np.arange(len(tables.segment))
+    labels = np.arange(len(tables.block))
     for cells in map(tables.cells, np.flatnonzero(wanted & (tables.sizes > _MOST_CATEGORIES)).tolist()):
-        order = np.argsort(category_scores(tables.sums[:, cells], search), kind="stable")
-        weight = search.rows(tables.sums[:, cells])[order]
+        order = np.argsort(target.category_scores(tables.sums[:, cells]), kind="stable")
+        weight = target.weight(tables.sums[:, cells])[order]
         group = np.floor((weight.cumsum() - weight) / weight.sum() * _MOST_CATEGORIES + TIE)
         labels[cells.start + order] = cells.start + order[np.searchsorted(group, group)]
     return labels
 
 
 class _Merger:
-    """Several segments padded to one width. A group stands in the place of its first category."""
+    """Several blocks padded to one width. A group stands in the place of its first category."""
 
     def __init__(
-        self, sums: Floats, is_group: Bools, is_null: Bools, is_ordered: bool, search: Search
+        self,
+        sums: Floats,
+        is_group: Bools,
+        is_null: Bools,
+        is_ordered: bool,
+        target: SupervisedTarget,
+        constraints: SplitConstraints,
     ) -> None:
-        self._sums = sums  # (n_sums, n_segments, width)
+        self._sums = sums  # (n_sums, n_blocks, width)
         self._is_group, self._floats = is_group.copy(), is_null.copy()
-        self._is_ordered, self._search = is_ordered, search
+        self._is_ordered, self._target, self._constraints = is_ordered, target, constraints
         self._places = np.arange(is_group.shape[1])
         self.labels = np.tile(self._places, (len(is_group), 1))
 
     def merge_alike(self, log_alpha: float) -> None:
-        n_segments, width = self._is_group.shape
-        live = np.arange(n_segments)
-        # By segment and pair of places, the first before the second.
-        log_p = np.full((n_segments, width, width), -np.inf)
+        n_blocks, width = self._is_group.shape
+        live = np.arange(n_blocks)
+        # By block and pair of places, the first before the second.
+        log_p = np.full((n_blocks, width, width), -np.inf)
         for place in range(width - 1):
-            log_p[:, place] = self._likeness(live, np.full(n_segments, place), among=self._places > place)
+            log_p[:, place] = self._likeness(live, np.full(n_blocks, place), among=self._places > place)
         while True:
             first, second = np.divmod(first_best(log_p[live].reshape(len(live), -1)), width)
             goes_on = (log_p[live, first, second] > log_alpha) & (self._is_group[live].sum(axis=1) > 2)
@@ -100,8 +119,8 @@ class _Merger:
 
     def fold_undersized(self) -> None:
         while True:
-            weight = np.where(self._is_group, self._search.rows(self._sums), np.inf)
-            is_small = ~reaches(weight.min(axis=1), self._search.min_leaf)
+            weight = np.where(self._is_group, self._target.weight(self._sums), np.inf)
+            is_small = ~is_large_enough(weight.min(axis=1), self._constraints.min_leaf)
             if not len(live := np.flatnonzero(is_small & (self._is_group.sum(axis=1) > 1))):
                 return
             smallest = first_best(-weight[live])
@@ -131,18 +150,10 @@ class _Merger:
         return found
 
     def _pair_log_p(self, a: Floats, b: Floats) -> Floats:
-        a, b = a / self._search.design_effect, b / self._search.design_effect
-        n_a, n_b = self._search.rows(a), self._search.rows(b)
-        if len(self._search.class_weights):
-            statistic = ratio((a * n_b - b * n_a) ** 2, a + b).sum(axis=0) / (n_a * n_b)
-            return log_chi_square_tail(statistic, np.maximum(((a + b) > 0).sum(axis=0) - 1.0, 1))
-        raw = a[2] + b[2]
-        between = (a[1] / n_a - b[1] / n_b) ** 2 * n_a * n_b / (n_a + n_b)
-        within = np.maximum(raw - a[1] ** 2 / n_a - b[1] ** 2 / n_b, 0)
-        # Two groups of one and the same value differ only by rounding.
-        return f_test(between * (between > 1e-20 * raw), within, np.ones(len(raw)), n_a + n_b - 2).log_p
+        design_effect = self._constraints.design_effect
+        return self._target.difference_log_p(a / design_effect, b / design_effect)
 
     def _overall(self, sums: Floats) -> Floats:
-        segment, place = np.nonzero(self._search.rows(sums))
-        groups = Histogram(segment, place, place, sums[:, segment, place], np.zeros(sums.shape[:2]))
-        return significance(groups, self._search).log_p
+        block, place = np.nonzero(self._target.weight(sums))
+        groups = Histogram(block, place, place, sums[:, block, place], np.zeros(sums.shape[:2]))
+        return significance(groups, self._target, self._constraints).log_p

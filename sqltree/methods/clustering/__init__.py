@@ -4,14 +4,13 @@ Absolute deviation follows from no fixed sums. So every candidate is first judge
 that it explains, and then the best ones, or on a small table all, are measured exactly.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
-from sqltree.arrays import TIE, first_best
+from sqltree.arrays import TIE, Floats, first_best
 from sqltree.methods.clustering.candidates import (
     FEWEST_MEASURED,
     Candidates,
@@ -19,11 +18,12 @@ from sqltree.methods.clustering.candidates import (
     as_split,
     shortlist,
 )
-from sqltree.methods.clustering.dispersion import Judge
-from sqltree.methods.method import Choice, Search, Traits
-from sqltree.queries.nodes import Level
-from sqltree.splitting.candidates import heaviest
-from sqltree.training.table import Layout
+from sqltree.methods.clustering.dispersion import Dispersions
+from sqltree.methods.method import Method, Traits
+from sqltree.splitting.best_split import BestSplit, heaviest
+from sqltree.splitting.constraints import SplitConstraints
+from sqltree.statistics.protocol import Encoding, Statistics
+from sqltree.targets.multiple import MultipleTargets
 
 _BINS = 64
 # Measuring a candidate visits each row of its node once for each target.
@@ -31,48 +31,60 @@ _VISITS_FOR_EXACT_SEARCH, _MOST_ROWS_FOR_EXACT_SEARCH = 2e8, 2_000
 _VISITS_OTHERWISE = 2e7
 
 
-@dataclass(frozen=True, kw_only=True)
-class Clusterer:
-    weights: Mapping[int, float]  # by field, for each target
+@dataclass(kw_only=True)
+class Clusterer(Method[MultipleTargets]):
+    """Made for one fit, of whose root it remembers the dispersion."""
+
+    n_targets: int
     n_rows: int
     n_features: int
     absolute: bool  # or else variance
     by_root: bool  # gains are relative to the root's dispersion, or else to the node's
     min_gain: float | None
+    _root_dispersion: Floats | None = None
 
     traits: ClassVar[Traits] = Traits("Clustering", ("clustering",), ("learn",), None)
 
-    def layout(self, max_bins: int | None) -> Layout:
-        return Layout(max_bins or (max(self.n_rows, _BINS) if self._is_exact else _BINS), exact=False)
+    def encoding(self, max_bins: int | None) -> Encoding:
+        return Encoding(max_bins or (max(self.n_rows, _BINS) if self._is_exact else _BINS), exact=False)
 
-    def choose(self, level: Level, search: Search) -> list[Choice | None]:
-        judge = Judge(level, self.weights, self.absolute, self.by_root)
-        shortlists = [self._shortlist(level, judge, node, search) for node in range(level.n_nodes)]
-        choices: list[Choice | None] = [None] * level.n_nodes
-        for node, (candidates, falls) in enumerate(zip(shortlists, judge.measure(shortlists), strict=True)):
-            gains = judge.gain(node, falls)
+    def choose(
+        self, stats: Statistics, target: MultipleTargets, constraints: SplitConstraints
+    ) -> list[BestSplit | None]:
+        dispersion = Dispersions(stats, target, self.absolute, self.by_root, self._root_dispersion)
+        self._root_dispersion = dispersion.root
+        shortlists = [self._shortlist(stats, dispersion, node, constraints) for node in range(stats.n_nodes)]
+        choices: list[BestSplit | None] = [None] * stats.n_nodes
+        for node, (candidates, falls) in enumerate(
+            zip(shortlists, dispersion.measure(shortlists), strict=True)
+        ):
+            gains = dispersion.gain(node, falls)
             if gains.max(initial=0) >= max(self.least_gain * (1 - TIE), 1e-12):
                 best = int(first_best(gains))
                 children = np.array([candidates.left[:1, best], candidates.right[:1, best]])
-                split = as_split(level, candidates, best, heaviest(children, search))
-                explained = judge.share_of_root(falls[:, best])
-                choices[node] = Choice(split, children, explained * level.table.schema.total_weight)
+                split = as_split(stats, candidates, best, heaviest(children, target))
+                explained = dispersion.share_of_root(falls[:, best])
+                choices[node] = BestSplit(split, children, explained * stats.size.weight)
         return choices
 
     @property
     def least_gain(self) -> float:
         """By default lower with many targets, since clear groups may show in only a few."""
-        return min(0.01, 0.1 / len(self.weights)) if self.min_gain is None else self.min_gain
+        return min(0.01, 0.1 / self.n_targets) if self.min_gain is None else self.min_gain
 
     @property
     def _is_exact(self) -> bool:
-        visits = self.n_rows**2 * self.n_features * len(self.weights)
+        visits = self.n_rows**2 * self.n_features * self.n_targets
         return visits <= _VISITS_FOR_EXACT_SEARCH and self.n_rows <= _MOST_ROWS_FOR_EXACT_SEARCH
 
-    def _shortlist(self, level: Level, judge: Judge, node: int, search: Search) -> Candidates:
-        cells = [judge.cells(node, feature) for feature in range(self.n_features)]
-        found = all_candidates(level, node, cells, search.min_leaf, partial(judge.first_component, node))
+    def _shortlist(
+        self, stats: Statistics, dispersion: Dispersions, node: int, constraints: SplitConstraints
+    ) -> Candidates:
+        cells = [dispersion.cells(node, feature) for feature in range(self.n_features)]
+        found = all_candidates(
+            stats, node, cells, constraints.min_leaf, partial(dispersion.first_component, node)
+        )
         if self._is_exact:
             return found
-        size = max(int(_VISITS_OTHERWISE / (self.n_rows * len(self.weights))), FEWEST_MEASURED)
-        return shortlist(found, judge.gain(node, judge.estimate(node, found)), size)
+        size = max(int(_VISITS_OTHERWISE / (self.n_rows * self.n_targets)), FEWEST_MEASURED)
+        return shortlist(found, dispersion.gain(node, dispersion.estimate(node, found)), size)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import TIE, Floats, Ints
-from sqltree.model.nodes import Cut, Split
-from sqltree.queries.clustering import Order
-from sqltree.queries.nodes import Level
-from sqltree.splitting.candidates import grouping
+from sqltree.model.splits import Cut, Split
+from sqltree.splitting.best_split import grouping
+from sqltree.splitting.constraints import is_admissible
 from sqltree.splitting.subsets import subset_masks
+from sqltree.statistics.protocol import Statistics
+from sqltree.statistics.requests import Order
 
 FEWEST_MEASURED = 3
 _MOST_CATEGORIES_TO_ENUMERATE = 10
@@ -33,7 +34,7 @@ class Candidates:
 
 
 def all_candidates(
-    level: Level,
+    stats: Statistics,
     node: int,
     cells: Sequence[tuple[Ints, Floats]],
     min_leaf: float,
@@ -44,15 +45,15 @@ def all_candidates(
     orders: list[Order] = []
     parts = [(np.empty(0, np.int64), np.empty(0, np.int64), everything[:, :0])]
     for feature, (codes, sums) in enumerate(cells):
-        if level.fields[feature].role == "nominal":
+        if stats.features[feature].is_nominal:
             places, which, n_left, left = _subsets(sums, score_categories)
         else:
-            places, which, n_left, left = _cuts(sums, codes[-1] == level.table.n_codes(feature))
+            places, which, n_left, left = _cuts(sums, codes[-1] == stats.features[feature].missing_code)
         parts.append((len(orders) + which, n_left, left))
         orders += [Order(node, feature, ranked) for ranked in codes[places]]
     order, n_left, left = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
     found = Candidates(orders, order, n_left, left, everything - left)
-    return found.only(np.flatnonzero(np.minimum(left[0], found.right[0]) >= min_leaf * (1 - TIE)))
+    return found.only(np.flatnonzero(is_admissible(left[0], found.right[0], min_leaf)))
 
 
 def _subsets(sums: Floats, score: Callable[[Floats], Floats]) -> tuple[Ints, Ints, Ints, Floats]:
@@ -95,12 +96,12 @@ def shortlist(candidates: Candidates, gains: Floats, size: int) -> Candidates:
     return candidates.only(np.sort(by_gain[np.argsort(is_runner_up, kind="stable")[:size]]))
 
 
-def as_split(level: Level, candidates: Candidates, chosen: int, heavier: int) -> Split:
+def as_split(stats: Statistics, candidates: Candidates, chosen: int, heavier: int) -> Split:
     order, n_left = candidates.orders[candidates.order[chosen]], int(candidates.n_left[chosen])
-    goes_right, null = np.arange(len(order.codes)) >= n_left, level.table.n_codes(order.feature)
-    if level.fields[order.feature].role == "nominal":
+    goes_right, null = np.arange(len(order.codes)) >= n_left, stats.features[order.feature].missing_code
+    if stats.features[order.feature].is_nominal:
         return grouping(order.feature, order.codes, goes_right, null, heavier)
-    is_null, bins = order.codes == null, level.bins_of(order.feature)
+    is_null, bins = order.codes == null, stats.bins_of(order.feature)
     below, above = order.codes[~goes_right & ~is_null], order.codes[goes_right & ~is_null]
     breaks = (bins.edge_between(bins.highs[below[-1]], bins.lows[above[0]]),) if len(above) else ()
     saw_missing = bool(is_null.any())

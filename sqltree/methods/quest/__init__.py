@@ -4,15 +4,19 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from sqltree.errors import SqlTreeError, check_choice, check_number
-from sqltree.methods.method import Choice, Search, Traits
+from sqltree.methods.method import Method, Traits
 from sqltree.methods.quest.cuts import Cutter
 from sqltree.methods.quest.selection import Selection
-from sqltree.queries.nodes import Level
-from sqltree.training.table import Layout
+from sqltree.splitting.best_split import BestSplit
+from sqltree.splitting.candidates import Scorer
+from sqltree.splitting.constraints import SplitConstraints
+from sqltree.statistics.protocol import Encoding, Statistics
+from sqltree.targets.criteria import GINI
+from sqltree.targets.target import SupervisedTarget
 
 
 @dataclass(frozen=True, kw_only=True)
-class Quest:
+class Quest(Method[SupervisedTarget]):
     """QUEST's options.
 
     alpha: the significance level of feature selection, before the Bonferroni correction.
@@ -27,23 +31,27 @@ class Quest:
     cut: str = "qda"
 
     traits: ClassVar[Traits] = Traits(
-        "QUEST", ("classification",), ("learn", "surrogate", "impute", "drop"), "ccp", takes_stakes=True
+        "QUEST", ("classification",), ("learn", "surrogate", "impute", "drop"), "ccp", takes_priors=True
     )
 
     def __post_init__(self) -> None:
         check_number("alpha", self.alpha, 1e-300, 1, required=True)
         check_choice("kind of cut", self.cut, ("qda", "exhaustive"))
 
-    def layout(self, max_bins: int | None) -> Layout:
+    def encoding(self, max_bins: int | None) -> Encoding:
         if max_bins:
             raise SqlTreeError("QUEST does not search bins, so it takes no max_bins. Method 'cart' does.")
-        return Layout()
+        return Encoding()
 
-    def choose(self, level: Level, search: Search) -> list[Choice | None]:
-        selection = Selection(level, self.alpha, self.guards, search.places_missing)
-        cutter = Cutter(level, search, selection, self.guards, self.cut == "exhaustive")
-        choices: list[Choice | None] = [None] * level.n_nodes
-        pending = [node for node in range(level.n_nodes) if selection.significant[node] or not self.stop]
+    def choose(
+        self, stats: Statistics, target: SupervisedTarget, constraints: SplitConstraints
+    ) -> list[BestSplit | None]:
+        selection = Selection(stats, self.alpha, self.guards, constraints.places_missing)
+        cutter = Cutter(
+            stats, Scorer(target, GINI, constraints), selection, self.guards, self.cut == "exhaustive"
+        )
+        choices: list[BestSplit | None] = [None] * stats.n_nodes
+        pending = [node for node in range(stats.n_nodes) if selection.significant[node] or not self.stop]
         # A feature that gives no admissible split yields to the next. Each round is one scan, so
         # later rounds try several at once.
         ranks = range(1)

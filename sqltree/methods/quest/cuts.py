@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import TIE, Bools, Floats, Ints, gathered, ratio, reaches
-from sqltree.methods.method import Choice, Search
 from sqltree.methods.quest.discriminant import Boundary, Group, boundary, pooled, superclasses
 from sqltree.methods.quest.selection import Candidate, Selection
-from sqltree.queries.nodes import Level
-from sqltree.splitting.candidates import Edges, Scorer
+from sqltree.splitting.best_split import BestSplit
+from sqltree.splitting.candidates import Scorer, SplitCandidates
 from sqltree.splitting.exact import CutSearch
 from sqltree.statistics.crimcoord import crimcoord
 from sqltree.statistics.histogram import Histogram
-from sqltree.targets.criteria import GINI
+from sqltree.statistics.protocol import Statistics
+from sqltree.statistics.requests import Grid
 
 # The guard against skew: QDA's cut stands unless an edge of the histogram is clearly better.
 _GOOD_ENOUGH = 0.9
@@ -30,36 +30,32 @@ _READABLE_CUT_DIGITS = 4
 
 @dataclass(frozen=True)
 class Cutter:
-    level: Level
-    search: Search
+    stats: Statistics
+    scorer: Scorer
     selection: Selection
     guards: bool
     exhaustive: bool
 
-    def choices(self, candidates: Sequence[Candidate]) -> list[Choice | None]:
+    def choices(self, candidates: Sequence[Candidate]) -> list[BestSplit | None]:
         """Each candidate's split, or None where it has no admissible one."""
-        nominal = [c for c in candidates if self.level.fields[c.feature].role == "nominal"]
-        ordered = [c for c in candidates if self.level.fields[c.feature].role != "nominal"]
+        nominal = [c for c in candidates if self.stats.features[c.feature].is_nominal]
+        ordered = [c for c in candidates if not self.stats.features[c.feature].is_nominal]
         found = (self._groupings(nominal) if nominal else {}) | (self._cuts(ordered) if ordered else {})
         return [found.get(candidate) for candidate in candidates]
 
-    def _cuts(self, candidates: Sequence[Candidate]) -> dict[Candidate, Choice]:
+    def _cuts(self, candidates: Sequence[Candidate]) -> dict[Candidate, BestSplit]:
         nodes, features = np.array([(c.node, c.feature) for c in candidates]).T
         cut, midpoint, scale = np.array([self._plan(c) for c in candidates]).T.copy()
-        cells = self.level.probe(nodes, features, midpoint, scale, mark=cut)
-        if not self.search.places_missing:
+        cells = self.stats.histogram_around(Grid(nodes, features, midpoint, scale), cut)
+        if not self.scorer.constraints.places_missing:
             cells = cells.known_only()
         if self.exhaustive:
-            search = CutSearch(self.level, Scorer(GINI, self.search), nodes, features)
-            cells = search.best(cells, floor=lambda best: best).cells
-        for _ in range(_MAX_ZOOMS * (self.guards and not self.exhaustive)):
-            if not len(crowded := _crowded(cells, self.search.min_leaf)):
-                break
-            segment, low, high = cells.segment[crowded], cells.least[crowded], cells.greatest[crowded]
-            steps = np.array([_scale(width) for width in (high / 4 - low / 4).tolist()])
-            finer = self.level.probe(nodes[segment], features[segment], low, steps, low=low, high=high)
-            cells, _ = cells.refined(crowded, finer)
-        edges, chosen, thresholds = self._settle(cells, cut, midpoint)
+            cells = (
+                CutSearch(self.stats, self.scorer, nodes, features).best(cells, floor=lambda best: best).cells
+            )
+        elif self.guards:
+            cells = self._refined(cells, nodes, features)
+        edges, chosen, thresholds = self._choose_cells(cells, cut, midpoint)
         on_missing = np.array([c.on_missing for c in candidates])
         chosen = np.where(on_missing, cells.starts[1:] - 1, chosen)
         return {
@@ -68,25 +64,36 @@ class Cutter:
             if cell >= 0 and edges.gain[cell] > -np.inf
         }
 
+    def _refined(self, cells: Histogram, nodes: Ints, features: Ints) -> Histogram:
+        """With finer cells in place of the crowded ones."""
+        for _ in range(_MAX_ZOOMS):
+            if not len(crowded := _crowded(cells, self.scorer.constraints.min_leaf)):
+                break
+            block, low, high = cells.block[crowded], cells.least[crowded], cells.greatest[crowded]
+            steps = np.array([_scale(width) for width in (high / 4 - low / 4).tolist()])
+            finer = self.stats.histogram_between(Grid(nodes[block], features[block], low, steps), low, high)
+            cells, _ = cells.refined(crowded, finer)
+        return cells
+
     def _plan(self, candidate: Candidate) -> tuple[float, float, float]:
         """QDA's cut and its fallback, then the scale of the histogram around them."""
-        moments, field = self.selection.moments, self.level.fields[candidate.feature]
+        moments, field = self.selection.moments, self.stats.features[candidate.feature]
         if candidate.on_missing:
             return field.least, field.least, _scale(field.greatest / 2 - field.least / 2) / 256
-        at, gauge = (candidate.node, candidate.position), moments.gauges[candidate.position]
+        at, scaler = (candidate.node, candidate.position), moments.scalers[candidate.position]
         classes = self._classes(moments.weight[at], moments.mean[at], moments.squares[at])
         found, everything = boundary(*superclasses(classes)), pooled(classes)
-        deviation = math.sqrt(everything.squares / everything.weight) / gauge.factor
+        deviation = math.sqrt(everything.squares / everything.weight) / scaler.factor
 
-        digits = _READABLE_CUT_DIGITS if self.search.leeway else _CUT_DIGITS
+        digits = _READABLE_CUT_DIGITS if self.scorer.constraints.rounding else _CUT_DIGITS
 
         def rounded(z: float) -> float:
-            value = min(max(gauge.value(z), -_LARGEST), _LARGEST)
+            value = min(max(scaler.value(z), -_LARGEST), _LARGEST)
             return (
                 round(value, digits - math.floor(math.log10(deviation) + 1e-9)) + 0.0 if deviation else value
             )
 
-        cut = gauge.value(found.cut) if found.is_value else rounded(found.cut)
+        cut = scaler.value(found.cut) if found.is_value else rounded(found.cut)
         if found.just_below:
             cut = math.nextafter(cut, -math.inf)
         # Without guards only the two sides of each threshold matter, and steps can be far wider.
@@ -96,11 +103,11 @@ class Cutter:
             _scale(deviation) / (1 if self.guards or self.exhaustive else 256),
         )
 
-    def _groupings(self, candidates: Sequence[Candidate]) -> dict[Candidate, Choice]:
-        tables, n_nominal = self.selection.tables, len(self.level.nominal)
+    def _groupings(self, candidates: Sequence[Candidate]) -> dict[Candidate, BestSplit]:
+        tables = self.selection.tables
         scored, parts, boundaries = [], [], []
         for candidate in candidates:
-            cells = tables.cells(candidate.node * n_nominal + candidate.position)
+            cells = tables.cells(self.stats.block(candidate.node, candidate.feature))
             table = tables.sums[:, cells]
             scores = _scores(table, self.selection.pooled[cells])
             if scores is None:
@@ -114,14 +121,14 @@ class Cutter:
             boundaries.append(self._score_boundary(values, sums))
         if not scored:
             return {}
-        edges, chosen, _ = self._settle(Histogram.stacked(parts), *np.array(boundaries).T)
+        edges, chosen, _ = self._choose_cells(Histogram.stacked(parts), *np.array(boundaries).T)
         return {
             c: edges.grouping(
                 cell,
                 c.feature,
                 codes,
                 scores <= edges.cells.greatest[cell],
-                len(self.level.fields[c.feature].column.levels),
+                self.stats.features[c.feature].missing_code,
                 c.test,
             )
             for (c, codes, scores), cell in zip(scored, chosen.tolist(), strict=True)
@@ -141,12 +148,14 @@ class Cutter:
         return found.cut + (-2e-11 if found.just_below else 2e-11), found.midpoint + 2e-11
 
     def _classes(self, weight: Floats, mean: Floats, squares: Floats) -> list[Group]:
-        rows = np.array([weight, mean, squares, weight * self.search.class_weights]).T.tolist()
+        rows = np.array([weight, mean, squares, weight * self.scorer.target.factors]).T.tolist()
         return [Group(*row) for row in rows if row[0] > 0]
 
-    def _settle(self, cells: Histogram, cut: Floats, midpoint: Floats) -> tuple[Edges, Ints, Floats]:
-        """Each segment's cell to split after (or -1), and its threshold if that is QDA's (or NaN)."""
-        edges = Edges.scan(cells, Scorer(GINI, self.search))
+    def _choose_cells(
+        self, cells: Histogram, cut: Floats, midpoint: Floats
+    ) -> tuple[SplitCandidates, Ints, Floats]:
+        """Each block's cell to split after (or -1), and its threshold if that is QDA's (or NaN)."""
+        edges = SplitCandidates.scan(cells, self.scorer)
         if self.exhaustive:
             return edges, edges.best, np.full(len(cut), np.nan)
         n_left = [
@@ -183,7 +192,7 @@ def _scale(width: float) -> float:
 def _crowded(cells: Histogram, min_leaf: float) -> Ints:
     """The cells that hide much of their node's impurity, or every cut that leaves enough rows."""
     weight = cells.sums.sum(axis=0)
-    hidden = (weight - (cells.sums**2).sum(axis=0) / weight) * ((cells.sums > 0).sum(axis=0) > 1)
+    hidden = np.where((cells.sums > 0).sum(axis=0) > 1, weight - (cells.sums**2).sum(axis=0) / weight, 0)
     crowded = hidden > _CROWDED_SHARE * (1 + TIE) * cells.spread(cells.reduce(hidden))
     before = cells.running.sum(axis=0) - weight
     known = cells.spread(cells.known.sum(axis=0))

@@ -8,10 +8,10 @@ import numpy as np
 
 from sqltree.arrays import Floats, Ints, first_best
 from sqltree.model.nodes import Test
-from sqltree.queries.nodes import Level
-from sqltree.splitting.many_categories import guard_large_tables
 from sqltree.statistics.histogram import Histogram
+from sqltree.statistics.protocol import Statistics
 from sqltree.statistics.significance import Tests, anova, chi_square
+from sqltree.statistics.sparse_tables import guard_large_tables
 
 _TIE = 1e-7  # moments are good to about nine digits
 
@@ -31,30 +31,29 @@ class Selection:
     A feature has two entries: its values, and whether it is missing.
     """
 
-    def __init__(self, level: Level, alpha: float, guards: bool, places_missing: bool) -> None:
-        self._level = level
-        ordered, nominal = level.ordered, level.nominal
-        self._position = {feature: i for features in (ordered, nominal) for i, feature in enumerate(features)}
-        log_p = np.full((level.n_nodes, len(level.fields), 2), np.inf)
+    def __init__(self, stats: Statistics, alpha: float, guards: bool, places_missing: bool) -> None:
+        self._stats = stats
+        ordered, nominal = stats.ordered, stats.nominal
+        log_p = np.full((stats.n_nodes, len(stats.features), 2), np.inf)
         if ordered:
-            self.moments = level.moments(ordered, clip=guards)
+            self.moments = stats.moments(ordered, clip=guards)
             self._means = anova(self.moments.weight, self.moments.mean, self.moments.squares)
             self._absence = chi_square(self._absence_tables(), "chi-square on missing")
-            on_absence = np.where(places_missing, self._absence.log_p, np.inf).reshape(level.n_nodes, -1)
+            on_absence = np.where(places_missing, self._absence.log_p, np.inf).reshape(stats.n_nodes, -1)
             both = np.stack([self._means.log_p, on_absence], axis=-1)
             log_p[:, ordered] = _bonferroni(both, (both < np.inf).sum(axis=-1, keepdims=True))
         if nominal:
-            self.tables = level.categories(missing_is_category=places_missing, alone=True)
+            self.tables = stats.categories(missing_is_category=places_missing)
             self._association = chi_square(self.tables)
-            self.pooled = np.zeros(len(self.tables.segment), dtype=bool)
+            self.pooled = np.zeros(len(self.tables.block), dtype=bool)
             if guards:
-                n_levels = np.tile([len(level.fields[f].column.levels) for f in nominal], level.n_nodes)
+                n_levels = np.tile([stats.features[f].n_categories for f in nominal], stats.n_nodes)
                 self._association, self.pooled = guard_large_tables(self.tables, self._association, n_levels)
-            log_p[:, nominal, 0] = self._association.log_p.reshape(level.n_nodes, -1)
-        self._log_p = log_p.reshape(level.n_nodes, -1)
+            log_p[:, nominal, 0] = self._association.log_p.reshape(stats.n_nodes, -1)
+        self._log_p = log_p.reshape(stats.n_nodes, -1)
 
-        n_tests = len(level.fields)
-        self._winners = first_best(-self._log_p, _TIE) if n_tests else np.zeros(level.n_nodes, dtype=np.int64)
+        n_tests = len(stats.features)
+        self._winners = first_best(-self._log_p, _TIE) if n_tests else np.zeros(stats.n_nodes, dtype=np.int64)
         self.significant = self._log_p.min(axis=1, initial=np.inf) < math.log(alpha / max(n_tests, 1))
         self._levene_winners: dict[int, Test] = {}
         if ordered and not self.significant.all():
@@ -77,13 +76,13 @@ class Selection:
 
     def _candidate(self, node: int, entry: int) -> Candidate:
         feature, on_missing = divmod(entry, 2)
-        position = self._position[feature]
+        position = self._stats.position[feature]
         if entry == self._winners[node] and node in self._levene_winners:
             test = self._levene_winners[node]
-        elif self._level.fields[feature].role == "nominal":
-            test = self._association.record(node * (self.tables.n_segments // self._level.n_nodes) + position)
+        elif self._stats.features[feature].is_nominal:
+            test = self._association.record(self._stats.block(node, feature))
         elif on_missing:
-            test = self._absence.record(node * len(self.moments.gauges) + position)
+            test = self._absence.record(self._stats.block(node, feature))
         else:
             test = self._means.record((node, position))
         return Candidate(node, feature, position, bool(on_missing), test)
@@ -91,7 +90,7 @@ class Selection:
     def _absence_tables(self) -> Histogram:
         """Known or missing, by class, for each node and ordered feature."""
         known = self.moments.weight
-        in_node = self._level.sums.T[:, None, :]
+        in_node = self._stats.sums.T[:, None, :]
         missing = np.where(in_node - known > 1e-9 * in_node, in_node - known, 0.0)
         cells = np.stack([known, missing], axis=2).reshape(-1, known.shape[2])
         filled = np.flatnonzero(cells.any(axis=1))
@@ -100,10 +99,10 @@ class Selection:
 
     def _try_levene(self, nodes: Ints, log_alpha: float) -> None:
         """Where no mean differs between the classes, a variance may."""
-        mean, squares = self._level.absolute_deviations(self.moments, nodes)
+        mean, squares = self._stats.absolute_deviations(self.moments, nodes)
         tests = _levene(self.moments.weight[nodes], mean, squares)
         log_p = np.where(self._means.log_p[nodes] < np.inf, tests.log_p, np.inf)
-        ordered = self._level.ordered
+        ordered = self._stats.ordered
         for row, (node, position) in enumerate(
             zip(nodes.tolist(), first_best(-log_p, _TIE).tolist(), strict=True)
         ):
