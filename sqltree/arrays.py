@@ -74,14 +74,14 @@ def is_short(value: float) -> bool:
     return float(f"{value:.{_READABLE_DIGITS}g}") == value
 
 
-def midway(low: float, high: float, leeway: float = 0.0) -> float:
-    """A threshold halfway from `low` up to `high`. A long one is rounded by up to `leeway` of the gap."""
+def midway(low: float, high: float, rounding: float = 0.0) -> float:
+    """A threshold halfway from `low` up to `high`. A long one is rounded by up to `rounding` of the gap."""
     low, high = float(low), float(high)
     middle = low / 2 + high / 2 if math.isinf(low + high) else (low + high) / 2
     tidy = float(f"{middle:.15g}")  # without the stray digits of binary arithmetic
-    for digits in range(_FEWEST_DIGITS if leeway and not is_short(tidy) else 15, 16):
+    for digits in range(_FEWEST_DIGITS if rounding and not is_short(tidy) else 15, 16):
         rounded = float(f"{middle:.{digits}g}")
-        if low <= rounded < high and abs(rounded - middle) < max(leeway, 1e-3) * (high - low):
+        if low <= rounded < high and abs(rounded - middle) < max(rounding, 1e-3) * (high - low):
             return rounded
     return middle if middle < high else low
 

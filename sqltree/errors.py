@@ -65,4 +65,5 @@ def check_number(
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not (is_number and least <= value <= most and value < math.inf):  # type: ignore[operator]
         bounds = f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
-        raise SqlTreeError(f"{option} must be a {'whole ' * whole}number {bounds}, not {value!r}.")
+        kind = "whole number" if whole else "number"
+        raise SqlTreeError(f"{option} must be a {kind} {bounds}, not {value!r}.")

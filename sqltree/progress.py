@@ -26,7 +26,7 @@ def reporting(progress: bool | Report) -> Iterator[Report]:
         yield progress
         return
     started, on_terminal = time.monotonic(), sys.stderr.isatty()
-    erase = "\r\033[K" * on_terminal
+    erase = "\r\033[K" if on_terminal else ""
 
     def report(step: str) -> None:
         if progress and (elapsed := time.monotonic() - started) >= QUIET_SECONDS:

@@ -35,7 +35,7 @@ NAMES = [
     "group",
     "my k",
     'a"b',
-    "slot",
+    "partition_id",
     "x0",
     "w",
     "é😀",

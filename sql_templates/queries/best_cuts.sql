@@ -1,12 +1,12 @@
 {# The best cut inside each of some intervals of ordered features. Only the winners leave the database.
 
    Takes:   intervals: a table of interval_id, partition_id, feature, low, high
-            sides: a table of interval_id, min_side, and for each sum what lies before the interval_id (b<j>)
-                and what there is in all (a<j>). A interval_id has a second row if NULLs may go either way.
+            sides: a table of interval_id, min_side, and for each sum what lies before the interval (b<j>)
+                and what there is in all (a<j>). An interval has a second row if NULLs may go either way.
             factors for the sums; min_gap; tie; and formulas: gain, over l<j>, r<j>, n_left and
                 n_right, and is_admissible, over left_rows, all_rows and min_side
-   Returns: one row per interval_id with an admissible cut: the values on its two sides, the number of
-            admissible cuts, and the interval_id's sums up to the cut
+   Returns: one row per interval with an admissible cut: the values on its two sides, the number of
+            admissible cuts, and the interval's sums up to the cut
 #}
 {% from "queries/picked.sql" import picked %}
 {% from "training/sums.sql" import total %}

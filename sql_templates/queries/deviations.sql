@@ -1,11 +1,11 @@
 {# Deviations from each class's own mean, for Levene's test and where moments.sql is too coarse.
 
    Takes:   scalers, absolute, and centres: a table of cell, partition_id, y, and for each scaler a mean m<i>
-            and, if it clips, the clip_bounds low<i> and high<i> for this node
+            and, if it clips, the bounds low<i> and high<i> for this node
    Returns: one row per cell, with for each scaler the sum of the deviations and of their squares,
             then the sum of their absolute values, or else the least and the greatest value
 #}
-{% from "training/sums.sql" import clipped, scaled, growing, keys, total %}
+{% from "training/sums.sql" import clipped, growing, keys, scaled, total %}
 SELECT
     cell
 {%- for scaler in scalers %},

@@ -1,4 +1,4 @@
-{# Returns: one row for each partition_id in the table `wanted`, with the quantity's least and greatest value. #}
+{# Returns: one row for each partition in the table `wanted`, with the quantity's least and greatest value. #}
 {% from "training/sums.sql" import growing %}
 SELECT partition_id, MIN(t) AS low, MAX(t) AS high
 FROM {{ table.name }} AS work JOIN {{ wanted }} AS wanted USING (partition_id)

@@ -1,5 +1,5 @@
 {# Takes:   nominal features, and ordered ones that have NULLs
-   Returns: one row per (feature, partition_id, category) among the held-out rows. NULL is the code after the last, which
+   Returns: one row per (feature, partition, category) among the held-out rows. NULL is the code after the last, which
             for an ordered feature is the only one given.
 #}
 {% for feature in nominal %}

@@ -1,7 +1,7 @@
 {# Counts, means and variances of every ordered feature, for a whole level in one scan.
 
    Takes:   partitions (a range), scalers, and the features that have NULLs
-   Returns: one row per (partition_id, class): its weight, then for each feature the sum and the sum of
+   Returns: one row per (partition, class): its weight, then for each feature the sum and the sum of
             squares, then for each feature with NULLs the weight of its known rows
 #}
 {% from "training/sums.sql" import clipped, scaled, in_partitions, keys, known_weight, total, weight %}

@@ -1,4 +1,4 @@
-{# The growing rows, each once for every row of `lookup` that names its partition_id, with that row's `columns`
+{# The growing rows, each once for every row of `lookup` that names its partition, with that row's `columns`
    and as v the value of its feature. `groups` are the features that share a scan. #}
 {% from "training/sums.sql" import chosen, growing %}
 {% macro picked(table, lookup, groups, columns) -%}

@@ -1,7 +1,7 @@
 {# Send rows to their children by an ordered feature.
 
    Takes: ranges (a table of partition_id, feature, low, high, takes_missing, destination), one row for each
-          child that does not keep its parent's partition_id.
+          child that does not keep its parent's partition.
 #}
 {% from form import change %}
 {% from "training/sums.sql" import chosen %}

@@ -8,7 +8,7 @@
             w         the weight of all the row's cases
             case_weight  that of each one, where there are both weights and counts
             key_hash  a number that every engine computes alike from the key
-            partition_id      where the row's node keeps its rows; at first 0
+            partition_id  which stands for the row's node; at first 0
             held_out  whether the row is for validation only
 #}
 {% from "training/bins.sql" import binned %}

@@ -60,7 +60,7 @@ def at_short_values(table: TrainingTable, nodes: Nodes, among: Collection[int]) 
         above = int(np.searchsorted(lows, threshold, "right"))
         if above in (0, len(lows)) or highs[above - 1] > threshold:
             return threshold
-        return midway(highs[above - 1], lows[above], leeway=0.5)
+        return midway(highs[above - 1], lows[above], rounding=0.5)
 
     return _moved(nodes, shortened)
 

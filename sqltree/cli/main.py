@@ -45,7 +45,8 @@ def main() -> None:
     # Trees are drawn with box characters, and labels may be in any script.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     notices = logging.StreamHandler()
-    notices.setFormatter(logging.Formatter("\r\033[K" * sys.stderr.isatty() + "Note: %(message)s"))
+    erase = "\r\033[K" if sys.stderr.isatty() else ""
+    notices.setFormatter(logging.Formatter(f"{erase}Note: %(message)s"))
     notice_log.addHandler(notices)
     try:
         has_password = any(without_passwords(argument) != argument for argument in sys.argv)

@@ -40,7 +40,7 @@ class DuckDB(Dialect):
 
     def moment(self, ticks: int, column: Column) -> str:
         keyword, text = super().moment(ticks, column).split(" ", 1)
-        return f"{keyword}{'_NS' * (column.scale == 9)} {text}"
+        return f"{keyword}_NS {text}" if column.scale == 9 else f"{keyword} {text}"
 
 
 class Postgres(Dialect):
@@ -51,14 +51,16 @@ class Postgres(Dialect):
 
     def string(self, text: str) -> str:
         # The E form means the same whatever standard_conforming_strings says.
-        return "E" * ("\\" in text) + super().string(text.replace("\\", "\\\\"))
+        literal = super().string(text.replace("\\", "\\\\"))
+        return f"E{literal}" if "\\" in text else literal
 
     def decimal(self, text: str, scale: int) -> str:
         return text
 
     def operand(self, value: Stored, column: Column) -> str:
         # A NUMERIC without a scale was trained on as a double, and must be compared as one.
-        return self.literal(value, column) + "::float8" * (column.kind is Kind.FLOAT)
+        literal = self.literal(value, column)
+        return f"{literal}::float8" if column.kind is Kind.FLOAT else literal
 
 
 class Sqlite(Dialect):
@@ -122,7 +124,7 @@ class Spark(Dialect):
         return f"IDENTIFIER({self.string(quoted)})" if "${" in name else quoted
 
     def string(self, text: str) -> str:
-        return _backslashed(text, "'", also="$" * ("${" in text))
+        return _backslashed(text, "'", also="$" if "${" in text else "")
 
     def moment(self, ticks: int, column: Column) -> str:
         if column.kind is not Kind.DURATION:
@@ -156,7 +158,7 @@ class ClickHouse(Dialect):
             return f"toDate32({text})"
         if column.kind is Kind.TIME:
             return f"toTime64({text}, {column.scale})"
-        zone = ", 'UTC'" * (column.kind is Kind.TIMESTAMPTZ)
+        zone = ", 'UTC'" if column.kind is Kind.TIMESTAMPTZ else ""
         return f"toDateTime64({text}, {column.scale}{zone})"
 
 

@@ -57,7 +57,11 @@ def _of_classes(model: Model, task: Classification, found: ClassOutcomes, code: 
     np.add.at(confusion, (actual, found.predicted[known]), weight)
     right, is_class = confusion.diagonal(), actual[:, None] == np.arange(n_classes)
     curves = [metrics.ranked(probabilities[:, j], weight * is_class[:, j], weight) for j in range(n_classes)]
-    areas = [a for curve in curves[n_classes == 2 :] if (a := metrics.area_under_roc(*curve)) is not None]
+    areas = [
+        a
+        for curve in (curves[1:] if n_classes == 2 else curves)
+        if (a := metrics.area_under_roc(*curve)) is not None
+    ]
     likelihood = np.clip((probabilities * is_class).sum(axis=1), np.finfo(float).eps, 1)
     distance = ((probabilities - is_class) ** 2).sum(axis=1) + (actual == n_classes)
     return replace(
@@ -79,7 +83,8 @@ def _of_quantity(model: Model, task: Regression, by_node: Floats) -> Evaluation:
     trained = np.array([model.nodes[index].mean for index in model.leaves])
     shift = ratio(total, known)
     result = Evaluation(
-        float(weight.sum()), _shifts(model, weight, 1.0 * (known > 0), trained + shift * task.unit, trained)
+        float(weight.sum()),
+        _shifts(model, weight, (known > 0).astype(float), trained + shift * task.unit, trained),
     )
     if not (n := float(known.sum())):
         return result

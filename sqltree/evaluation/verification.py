@@ -110,13 +110,13 @@ def _compared(
         routing = Routing(model, Frame(frame or {"": leaf}))
         differs = leaf != routing.leaf_numbers()
         if isinstance(task, Classification):
-            slack = _SUM_TOLERANCE * (leaf == 0)[:, None] * cases.blends
+            slack = np.where((leaf == 0) & cases.blends, _SUM_TOLERANCE, 0)[:, None]
             differs |= found[0] != routing.classes(task)
             differs |= ~(np.abs(np.array(found[1:]).T - routing.probabilities(task)) <= slack).all(axis=1)
         elif isinstance(task, Regression):
-            slack = _SUM_TOLERANCE * bool(task.centres)
+            tolerance = _SUM_TOLERANCE if task.centres else 0.0
             differs |= ~np.isclose(
-                found[0], routing.quantities(task), slack, slack * model.nodes[0].deviation, True
+                found[0], routing.quantities(task), tolerance, tolerance * model.nodes[0].deviation, True
             )
         yield frame, differs
 

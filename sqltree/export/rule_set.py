@@ -52,7 +52,9 @@ class RuleSet(Sequence[Rule]):
     def table(self, format: str, as_sql: bool = False) -> str:
         """With the default as the last rule. For people, the accuracy follows."""
         found = rules_table([*self.rules, self._otherwise], format, as_sql)
-        return found + f"\n\nAccuracy: {wording.percent(self.accuracy)}" * (format in ("table", "markdown"))
+        if format in ("table", "markdown"):
+            return f"{found}\n\nAccuracy: {wording.percent(self.accuracy)}"
+        return found
 
     @property
     def default(self) -> Any:

@@ -73,13 +73,17 @@ def contrasts(
             if column.levels
             else _means(column, here, there, yardstick)
         )
-        texts = [
-            ", ".join([*[text] * bool(s.known), *[f"{wording.percent(share)} missing"] * (share > 1e-9)])
-            for text, s, share in zip(texts, (here, there), missing, strict=True)
-        ]
-        distance = max(distance * bool(here.known and there.known), _apart(*missing))
+        texts = list(map(_with_missing, texts, (here, there), missing))
+        distance = max(distance if here.known and there.known else 0.0, _apart(*missing))
         found.append(Contrast(column.name, values[0], values[1], missing[0], missing[1], distance, *texts))
     return tuple(sorted(found, key=lambda contrast: -contrast.distance))
+
+
+def _with_missing(text: str, summary: Summary, missing: float) -> str:
+    parts = [text] if summary.known else []
+    if missing > 1e-9:
+        parts.append(f"{wording.percent(missing)} missing")
+    return ", ".join(parts)
 
 
 def segments_text(found: Sequence[Segment], explained: Sequence[float]) -> str:
@@ -95,9 +99,8 @@ def segments_text(found: Sequence[Segment], explained: Sequence[float]) -> str:
 def contrasts_text(found: Sequence[Contrast], these: str, those: str) -> str:
     rows = [["", plain(c.column), c.text, c.baseline_text] for c in found[:_COLUMNS_SHOWN]]
     hidden = len(found) - len(rows)
-    return wording.table(["", "", these, those], rows, right=[]) + f"\n  and {hidden:,} more columns" * bool(
-        hidden
-    )
+    table = wording.table(["", "", these, those], rows, right=[])
+    return f"{table}\n  and {hidden:,} more columns" if hidden else table
 
 
 def _means(

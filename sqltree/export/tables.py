@@ -33,26 +33,25 @@ def rules_table(rules: Sequence[Rule], format: str, as_sql: bool = False) -> str
         return _csv(rules, has_priors, has_equations)
     classes = list(rules[0].shares) if len(rules[0].shares) <= _CLASSES_IN_COLUMNS else [rules[0].label]
     lift = f"lift for {wording.label(rules[0].label)}" if classes else "lift"
-    rates = [*map(wording.label, classes), *["with priors"] * has_priors]
-    header = ["leaf", "rows", "predicts", *rates, lift, "rule", *["equation"] * has_equations]
-    rows = [
-        [
-            str(rule.leaf),
-            wording.count(rule.rows),
-            wording.label(rule.prediction) if rule.shares else wording.number(rule.prediction),
-            *(wording.percent(rule.shares[label]) for label in classes),
-            *([wording.percent(rule.probabilities[rule.prediction])] if has_priors else []),
-            f"{rule.lift:.2f}",
-            rule.where if as_sql else rule.description,
-            *[rule.equation or ""] * has_equations,
-        ]
-        for rule in rules
-    ]
-    right = [0, 1, *range(3, len(rates) + 4)]
+    header = ["leaf", "rows", "predicts", *map(wording.label, classes)]
+    header += ["with priors", lift] if has_priors else [lift]
+    right = [0, 1, *range(3, len(header))]
+    header += ["rule", "equation"] if has_equations else ["rule"]
+    rows = []
+    for rule in rules:
+        prediction = wording.label(rule.prediction) if rule.shares else wording.number(rule.prediction)
+        row = [str(rule.leaf), wording.count(rule.rows), prediction]
+        row += [wording.percent(rule.shares[label]) for label in classes]
+        if has_priors:
+            row.append(wording.percent(rule.probabilities[rule.prediction]))
+        row += [f"{rule.lift:.2f}", rule.where if as_sql else rule.description]
+        if has_equations:
+            row.append(rule.equation or "")
+        rows.append(row)
     if format == "table":
         return wording.table(header, rows, right)
-    rule = ["--:" if column in right else "---" for column in range(len(header))]
-    lines = [list(map(_markdown_text, header)), rule, *(list(map(_markdown_text, row)) for row in rows)]
+    ruler = ["--:" if column in right else "---" for column in range(len(header))]
+    lines = [list(map(_markdown_text, header)), ruler, *(list(map(_markdown_text, row)) for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -67,31 +66,19 @@ def spreadsheet_text(cell: object) -> object:
 def _csv(rules: Sequence[Rule], has_priors: bool, has_equations: bool) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    kinds = ["probability", *["observed_share"] * has_priors]
-    names = [f"{kind}_{name}" for kind in kinds for name in _by_name(rules[0].shares)]
-    writer.writerow(
-        [
-            "leaf",
-            "rows",
-            "prediction",
-            *names,
-            "lift",
-            "rule",
-            "where",
-            *["equation"] * has_equations,
-            *["label"] * bool(names),
-        ]
-    )
     for rule in rules:
-        rates = [*rule.probabilities.values(), *list(rule.shares.values()) * has_priors]
-        texts = [rule.description, rule.where, *[rule.equation] * has_equations]
-        texts += [wording.name_of(rule.label)] if names else []
-        writer.writerow(
-            map(
-                spreadsheet_text,
-                [rule.leaf, rule.rows, wording.name_of(rule.prediction), *rates, rule.lift, *texts],
-            )
-        )
+        cells = {"leaf": rule.leaf, "rows": rule.rows, "prediction": wording.name_of(rule.prediction)}
+        cells |= {f"probability_{name}": p for name, p in _by_name(rule.probabilities).items()}
+        if has_priors:
+            cells |= {f"observed_share_{name}": share for name, share in _by_name(rule.shares).items()}
+        cells |= {"lift": rule.lift, "rule": rule.description, "where": rule.where}
+        if has_equations:
+            cells["equation"] = rule.equation
+        if rule.shares:
+            cells["label"] = wording.name_of(rule.label)
+        if rule is rules[0]:
+            writer.writerow(cells)
+        writer.writerow(map(spreadsheet_text, cells.values()))
     return text.getvalue().removesuffix("\n")
 
 

@@ -55,7 +55,7 @@ def pruning_text(model: Model) -> str:
         return "This tree was not pruned by cost-complexity, so it has no pruning path."
     rows = [
         [
-            "*" * (position == model.pruning.chosen),
+            "*" if position == model.pruning.chosen else "",
             f"{step.leaves:,}",
             *(
                 "" if v is None else wording.number(v)
@@ -71,7 +71,7 @@ def pruning_text(model: Model) -> str:
 def surrogates_text(model: Model) -> str:
     views = node_views(model)
     rows = [
-        [views[view.children[0]].condition * (not rank), text]
+        ["" if rank else views[view.children[0]].condition, text]
         for view in views.values()
         for rank, text in enumerate(wording.surrogates_text(model, view.node))
     ]

@@ -91,7 +91,11 @@ def summary(model: Model) -> str:
     task, rows, n_leaves = model.task, model.nodes[0].rows, len(model.leaves)
     if isinstance(task, Clustering):
         n_targets = sum(weight > 0 for weight in task.weights)
-        what, one, many = f"Clustering by {n_targets:,} column{'s' * (n_targets != 1)}", "segment", "segments"
+        what, one, many = (
+            f"Clustering by {n_targets:,} {'column' if n_targets == 1 else 'columns'}",
+            "segment",
+            "segments",
+        )
     else:
         kind = "regression" if isinstance(task, Regression) else "classification"
         what, one, many = f"{model.method} {kind} of {plain(task.target.name)}", "leaf", "leaves"

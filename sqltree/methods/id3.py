@@ -80,7 +80,7 @@ def _join_small(bins: Histogram, min_leaf: float) -> Ints:
     labels, weight = np.arange(len(bins.block)), bins.sums.sum(axis=0)
     is_value: Bools = ~np.isnan(bins.least)
     rank = labels - bins.spread(bins.starts[:-1])
-    rest: Floats = bins.spread(bins.reduce(weight * is_value)) - bins.running.sum(axis=0) + weight
+    rest: Floats = bins.spread(bins.reduce(np.where(is_value, weight, 0))) - bins.running.sum(axis=0) + weight
     for place in range(1, rank.max(initial=0) + 1):
         cell = np.flatnonzero((rank == place) & is_value)
         before = labels[cell - 1]

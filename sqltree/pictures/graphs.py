@@ -15,7 +15,8 @@ def graphviz(model: Model) -> str:
     lines = ["digraph tree {", '    node [shape=box, style=rounded, fontname="Helvetica"]']
     lines.append('    edge [fontname="Helvetica", fontsize=11]')
     for index, view in node_views(model).items():
-        lines.append(f"    n{index} [label={quoted(*caption(view))}{', penwidth=2' * bool(view.leaf)}]")
+        style = ", penwidth=2" if view.leaf else ""
+        lines.append(f"    n{index} [label={quoted(*caption(view))}{style}]")
         if index:
             lines.append(f"    n{view.parent} -> n{index} [label={quoted(view.condition)}]")
     return "\n".join([*lines, "}"])
@@ -28,7 +29,7 @@ def mermaid(model: Model) -> str:
 
     lines = ["flowchart TD"]
     for index, view in node_views(model).items():
-        edge = f"n{view.parent} -->|{quoted(view.condition)}| " * bool(index)
+        edge = f"n{view.parent} -->|{quoted(view.condition)}| " if index else ""
         shape = "[{}]" if view.leaf else "({})"
         lines.append(f"    {edge}n{index}{shape.format(quoted(*caption(view)))}")
     return "\n".join(lines)
@@ -37,4 +38,5 @@ def mermaid(model: Model) -> str:
 def caption(view: NodeView) -> list[str]:
     """What a node predicts, then its size."""
     rate = f" ({view.rate})" if view.rate else ""
-    return [*[view.prediction + rate] * bool(view.prediction), f"{wording.count(view.node.rows)} rows"]
+    size = f"{wording.count(view.node.rows)} rows"
+    return [view.prediction + rate, size] if view.prediction else [size]

@@ -59,7 +59,7 @@ def _is_end(view: NodeView, depth: int) -> bool:
 
 
 def _lines(view: NodeView, depth: int) -> tuple[str, str]:
-    hidden = [f"{len(view.leaves):,} leaves below"] * (view.depth == depth and bool(view.children))
+    hidden = [f"{len(view.leaves):,} leaves below"] if view.depth == depth and view.children else []
     *prediction, rows = caption(view)
     return _clipped(view.condition), " · ".join([*map(_clipped, prediction), rows, *hidden])
 

@@ -13,7 +13,7 @@ Window = tuple[float, float]
 
 _CLIP_DEVIATIONS = 8
 _MAX_ROUNDS = 12
-_CONVERGED = 0.9  # clip_bounds are final once a round leaves this much of the standard deviation
+_CONVERGED = 0.9  # bounds are final once a round leaves this much of the standard deviation
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def fit_scalers(
 ) -> list[Scaler]:
     """Centre the scalers on the rows in a partition, whose weight, Σz and Σz² are the rows of `sums`.
 
-    With `clip`, clip_bounds stand 8 standard deviations from the mean of the values inside them.
+    With `clip`, bounds stand 8 standard deviations from the mean of the values inside them.
     """
     fields, features = table.schema.fields, [scaler.feature for scaler in scalers]
     accepted = {
@@ -90,7 +90,7 @@ def _clip_bounds(spread: _Spread) -> Window:
 
 
 def _narrower(spread: _Spread) -> Window | None:
-    """The part of the extremes inside the clip_bounds, if that is not all of them."""
+    """The part of the extremes inside the bounds, if that is not all of them."""
     (low, high), (least, greatest) = _clip_bounds(spread), spread.extremes
     window = max(low, least), min(high, greatest)
     return window if window != spread.extremes and spread.deviation else None

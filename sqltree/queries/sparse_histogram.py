@@ -28,7 +28,7 @@ class SparseHistogram:
         return self.partitions[kept], cells[kept], self.sums.take(kept, axis=1)
 
     def passed_down(self, children: "SparseHistogram", parent_partitions: Ints) -> "SparseHistogram":
-        """The next level's tally, given the children that moved to new partitions and each key's parent.
+        """The next level's sums, given the children that moved to new partitions and each key's parent.
 
         What remains in a parent's partition belongs to the one child that stayed.
         """

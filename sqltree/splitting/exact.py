@@ -37,7 +37,7 @@ class CutSearch:
     features: Ints
 
     def best(self, cells: Histogram, floor: Floor) -> SplitCandidates:
-        """SplitCandidates among which each block's best is the best of all its cuts, if that reaches the floor."""
+        """Edges among which each block's best is the best of all its cuts, if that reaches the floor."""
         weight, rows_per_weight = self.scorer.target.weight, self.stats.size.rows_per_weight
         worth_a_scan = (
             _ROWS_WORTH_A_SCAN + _SHARE_WORTH_A_SCAN * weight(self.stats.sums).sum() * rows_per_weight

@@ -11,7 +11,7 @@ _VALUES_AT_ONCE = 500_000
 
 
 def best_subsets(tables: Histogram, scorer: Scorer) -> SplitCandidates:
-    """SplitCandidates between the categories, put in an order of which the best subset is a prefix.
+    """Edges between the categories, put in an order of which the best subset is a prefix.
 
     For a quantity or two classes that is the order of their means (Breiman et al. 1984, section 9.4).
     """

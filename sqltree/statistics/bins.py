@@ -43,9 +43,9 @@ class Piece:
         if self.n_bins == 1:
             return np.array([self.greatest])
         codes = np.arange(1, self.n_bins)
-        guess, doubt = self.least + codes / self.scale, 8 * math.ulp(max(-self.least, self.greatest))
-        inside = _ranks(np.maximum(guess - doubt, self.least))
-        outside = _ranks(np.minimum(guess, self.greatest - doubt) + doubt)
+        guess, margin = self.least + codes / self.scale, 8 * math.ulp(max(-self.least, self.greatest))
+        inside = _ranks(np.maximum(guess - margin, self.least))
+        outside = _ranks(np.minimum(guess, self.greatest - margin) + margin)
         while (outside - inside > 1).any():
             middle = inside + (outside - inside) // 2
             is_below = (_doubles(middle) - self.least) * self.scale < codes

@@ -12,13 +12,13 @@ RELIABLE_SHARE = 1e-7
 
 @dataclass(frozen=True)
 class Scaler:
-    """z = x * factor - centre, clipped at the clip_bounds. Squares of z neither overflow nor cancel."""
+    """z = x * factor - centre, clipped at the bounds. Squares of z neither overflow nor cancel."""
 
     feature: int
     factor: float  # a power of two, which scales exactly
     centre: float
     clip_bounds: tuple[float, float] | None = None  # in z
-    usual: float = 0.0  # the mean of z between the clip_bounds
+    usual: float = 0.0  # the mean of z between the bounds
 
     @classmethod
     def spanning(cls, feature: int, least: float, greatest: float) -> "Scaler":

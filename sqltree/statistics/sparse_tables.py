@@ -41,7 +41,7 @@ def _mend_sparse(tables: Histogram, plain: Tests, large: Bools) -> tuple[Tests, 
         return plain, small
     pooled, pairs = chi_square(tables.grouped(tables.pooling(small))), _pair_test(tables, totals, sparse)
     pooling_wins = pooled.log_p <= pairs.log_p
-    penalty = math.log(2) * (pooled.log_p < np.inf)
+    penalty = np.where(pooled.log_p < np.inf, math.log(2), 0)
 
     def better(unguarded: Floats, if_pooled: Floats, if_paired: Floats) -> Floats:
         return np.where(sparse, np.where(pooling_wins, if_pooled, if_paired), unguarded)

@@ -35,11 +35,11 @@ class _Cells:
     def __getitem__(self, part: slice | Bools | Ints) -> "_Cells":
         return _Cells(self.weight[part], self.low[part], self.high[part])
 
-    def around(self, settled: "_Cells") -> "_Cells":
-        """With the settled cells in place of those that cover them."""
-        own = self[~np.isin(self.low, settled.low)]
+    def around(self, fine_enough: "_Cells") -> "_Cells":
+        """With these cells in place of those that cover them."""
+        own = self[~np.isin(self.low, fine_enough.low)]
         both = _Cells(
-            *(np.append(getattr(own, part), getattr(settled, part)) for part in ("weight", "low", "high"))
+            *(np.append(getattr(own, part), getattr(fine_enough, part)) for part in ("weight", "low", "high"))
         )
         return both[np.argsort(both.low)]
 
@@ -54,14 +54,14 @@ def choose_bins(engine: Engine, schema: Schema, features: Sequence[int], n_bins:
     chosen = {f: even_bins(fields[f], n_bins) for f in features}
     narrow = [f for f in features if fields[f].is_whole and fields[f].greatest - fields[f].least < n_bins]
     sketches = {f: even_bins(fields[f], _finer(n_bins)) for f in features if f not in narrow}
-    settled: dict[int, _Cells] = {}  # the cells that a sketch need not find again
+    fine_enough: dict[int, _Cells] = {}  # the cells that a sketch need not find again
     for remaining in reversed(range(_MAX_SKETCHES)):
         pending, sketches = sketches, {}
-        for f, cells in _sketch(engine, schema, pending, by_logarithm=not settled):
-            cells, is_whole = cells.around(settled[f]) if f in settled else cells, fields[f].is_whole
+        for f, cells in _sketch(engine, schema, pending, by_logarithm=not fine_enough):
+            cells, is_whole = cells.around(fine_enough[f]) if f in fine_enough else cells, fields[f].is_whole
             if remaining and (is_crowded := _crowded(cells, n_bins)).any():
                 sketches[f] = Bins.of(_closer_look(cells, is_crowded, is_whole), is_whole)
-                settled[f] = cells[~is_crowded]
+                fine_enough[f] = cells[~is_crowded]
             else:
                 chosen[f] = Bins.of(_pieces(cells, n_bins, is_whole, n_bins >= _FEWEST_EVEN_BINS), is_whole)
     return chosen
@@ -126,7 +126,7 @@ def _pieces(cells: _Cells, n_bins: int, is_whole: bool, may_be_even: bool) -> li
     even = Piece.even(least, greatest, n_bins, is_whole)
     if may_be_even and len(even) == 1:
         codes = ((cells.low - least) * even[0].scale).astype(np.int64)
-        is_shared = np.bincount(codes, 1 + (cells.low < cells.high)) > 1
+        is_shared = np.bincount(codes, np.where(cells.low < cells.high, 2, 1)) > 1
         heaviest = np.bincount(codes, cells.weight)[is_shared].max(initial=0)
         if heaviest <= _MOST_LOAD * cells.weight.sum() / n_bins:
             return even

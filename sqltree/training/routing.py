@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqltree.arrays import Floats, ratio
 from sqltree.model.model import Policy
 from sqltree.model.nodes import Surrogate
-from sqltree.model.splits import Cut, Split
+from sqltree.model.splits import Cut, Grouping, Split
 from sqltree.training.moves import Move, divide_rows, move_all, move_rows
 from sqltree.training.table import TrainingTable
 
@@ -44,18 +44,13 @@ def place_waiting(table: TrainingTable, routes: Sequence[Route], policy: Policy,
     """Returns the sums of `partitions`, which hold the routes' children and their waiting rows."""
     sums, first = table.partition_sums(partitions), partitions.start
     fields = table.schema.features
-    may_wait = {
-        route.waiting: route
-        for route in routes
-        if route.waiting is not None
-        and (
-            sums[:, route.waiting - first].any()
-            or (
-                table.has_held_out
-                and (fields[route.split.feature].keeps_missing or not isinstance(route.split, Cut))
-            )
-        )
-    }
+
+    def has_waiting_rows(route: Route, waiting: int) -> bool:
+        """The sums leave out the held-out rows, which may have NULL or an unseen category."""
+        could_wait = fields[route.split.feature].keeps_missing or isinstance(route.split, Grouping)
+        return bool(sums[:, waiting - first].any()) or (table.has_held_out and could_wait)
+
+    may_wait = {r.waiting: r for r in routes if r.waiting is not None and has_waiting_rows(r, r.waiting)}
     if not may_wait:
         return sums
     if policy == "surrogate":

@@ -97,7 +97,7 @@ class Dispersions:
         factors = [factor[: self._n_numeric, None], *factor[self._n_numeric :]]
         means = np.vstack(
             [
-                (ratio(total, n) - ratio(total.sum(axis=1), n.sum(axis=1))[:, None]) * (n > 0) * f
+                np.where(n > 0, ratio(total, n) - ratio(total.sum(axis=1), n.sum(axis=1))[:, None], 0) * f
                 for (total, n), f in zip(parts, factors, strict=True)
             ]
         )
