@@ -172,12 +172,9 @@ class Tree:
             raise SqlTreeError(
                 "Simplifying a loaded tree's rules needs rows. Pass the training table as source."
             )
-        rows = (
-            (source, con)
-            if source is not None or not self._origin
-            else (self._origin[0], con or self._origin[1])
-        )
-        with open_for_scoring(model, *rows) as scored:
+        if source is None and self._origin:
+            source, con = self._origin[0], con or self._origin[1]
+        with open_for_scoring(model, source, con) as scored:
             return simplified_rules(snapshot(scored), dialect_named(dialect))
 
     def predict(self, frame: Any, *, target: str | None = None, allow_unseen: bool = False) -> Array:

@@ -30,13 +30,7 @@ class _Fit:
 
 def equation_scalers(engine: Engine, schema: Schema) -> list[Scaler]:
     """For each numeric feature, a scaler that reads zero at the value that stands in for NULL."""
-    numeric = {
-        feature: field
-        for feature, field in enumerate(schema.features)
-        if field.role == "ordered"
-        and field.column.kind.is_number
-        and not (field.origin or field.step > 1 or field.ranks)
-    }
+    numeric = {feature: field for feature, field in enumerate(schema.features) if field.is_plain_number}
     if len(numeric) > MAX_TERMS:
         raise SqlTreeError(
             f"Linear leaves take up to {MAX_TERMS} numeric features, and there are {len(numeric):,}. "

@@ -42,10 +42,6 @@ class RequestedLimits:
         if rows > _SMALL_TABLE:
             depth, leaf = 12, max(leaf, math.floor(min(rows / 2000, rarest_class / 10)))
         min_leaf = self.min_samples_leaf or leaf
-        return Limits(
-            depth if self.max_depth is None else self.max_depth,
-            self.max_leaves,
-            max(self.min_samples_split or traits.min_split, 2 * min_leaf),
-            min_leaf,
-            self.min_gain or 0.0,
-        )
+        min_split = max(self.min_samples_split or traits.min_split, 2 * min_leaf)
+        max_depth = depth if self.max_depth is None else self.max_depth
+        return Limits(max_depth, self.max_leaves, min_split, min_leaf, self.min_gain or 0.0)

@@ -40,18 +40,10 @@ def at_observed_values(table: TrainingTable, nodes: Nodes) -> Nodes:
 
 def at_short_values(table: TrainingTable, nodes: Nodes, among: Collection[int]) -> Nodes:
     """With a few digits in place of these features' long thresholds. A bin's edge has up to 17."""
-    features = {
-        split.feature
-        for node in nodes
-        for split in node.splits
-        if isinstance(split, Cut)
-        and split.feature in among
-        and not table.bins[split.feature].is_whole
-        and not all(map(is_short, split.breaks))
-    }
-    ends = bin_ends(
-        table.engine, table.schema, {feature: table.bins[feature] for feature in sorted(features)}
-    )
+    cuts = [split for node in nodes for split in node.splits if isinstance(split, Cut)]
+    long = {cut.feature for cut in cuts if cut.feature in among and not all(map(is_short, cut.breaks))}
+    bins = {feature: table.bins[feature] for feature in sorted(long) if not table.bins[feature].is_whole}
+    ends = bin_ends(table.engine, table.schema, bins)
 
     def shortened(feature: int, threshold: float) -> float:
         if feature not in ends or is_short(threshold):
@@ -72,11 +64,4 @@ def _moved(nodes: Nodes, move: Callable[[int, float], float]) -> Nodes:
         breaks = tuple(move(split.feature, threshold) for threshold in split.breaks)
         return replace(split, breaks=breaks) if len(set(breaks)) == len(breaks) else split
 
-    return tuple(
-        replace(
-            n, split=moved(n.split), surrogates=tuple(replace(s, split=moved(s.split)) for s in n.surrogates)
-        )
-        if n.split
-        else n
-        for n in nodes
-    )
+    return tuple(node.map_splits(moved) for node in nodes)

@@ -1,6 +1,6 @@
 """The commands that print a model."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -63,18 +63,8 @@ def sql(
 ) -> None:
     """Print a tree as SQL."""
     tree = flags.model(model, db)
-    print(
-        tree.to_sql(
-            dialect,
-            output=output,
-            label=label,
-            target=target,
-            form=form,
-            source=source,
-            keep=flags.items(keep),
-            name=name,
-        )
-    )
+    statement: dict[str, Any] = {"form": form, "source": source, "keep": flags.items(keep), "name": name}
+    print(tree.to_sql(dialect, output=output, label=label, target=target, **statement))
 
 
 @flags.reads_files

@@ -30,14 +30,9 @@ def score(
     show_sql: flags.ShowSql = False,
 ) -> None:
     """Add the prediction, the probabilities and the leaf to a table's rows."""
+    tree, destination, kept = flags.model(model, db), into or sys.stdout, flags.items(keep)
     n_rows = use.score(
-        flags.model(model, db),
-        source,
-        into or sys.stdout,
-        con=db,
-        keep=flags.items(keep),
-        replace=replace,
-        allow_unseen=allow_unseen,
+        tree, source, destination, con=db, keep=kept, replace=replace, allow_unseen=allow_unseen
     )
     if into:
         print(f"Wrote {n_rows:,} rows to {into}.", file=sys.stderr)
@@ -56,20 +51,12 @@ def evaluate(
     show_sql: flags.ShowSql = False,
 ) -> None:
     """Measure a tree on a table, and how its leaves or segments have moved since training."""
+    tree = flags.model(model, db)
     found = use.evaluate(
-        flags.model(model, db),
-        source,
-        con=db,
-        weight=weight,
-        count=count,
-        label=label,
-        allow_unseen=allow_unseen,
+        tree, source, con=db, weight=weight, count=count, label=label, allow_unseen=allow_unseen
     )
-    print(
-        msgspec.json.encode(_named(dataclasses.asdict(found) | {"stability": found.stability})).decode()
-        if json
-        else found
-    )
+    figures = dataclasses.asdict(found) | {"stability": found.stability}
+    print(msgspec.json.encode(_named(figures)).decode() if json else found)
 
 
 @flags.reads_files
@@ -96,12 +83,8 @@ def install(
     show_sql: flags.ShowSql = False,
 ) -> None:
     """Put a tree in the database, for use from a SQL console."""
-    tree = flags.model(str(model), None)
-    print(
-        "\n".join(
-            use.install(tree, name or model.stem.replace(".", "_"), con=db, source=source, replace=replace)
-        )
-    )
+    tree, name = flags.model(str(model), None), name or model.stem.replace(".", "_")
+    print("\n".join(use.install(tree, name, con=db, source=source, replace=replace)))
 
 
 @flags.reads_files
@@ -115,14 +98,9 @@ def report(
     allow_unseen: flags.AllowUnseen = False,
 ) -> None:
     """Write one HTML page about a tree."""
+    tree = flags.model(model, db)
     page = use.report(
-        flags.model(model, db),
-        output,
-        source=source,
-        con=db,
-        dialect=dialect,
-        label=label,
-        allow_unseen=allow_unseen,
+        tree, output, source=source, con=db, dialect=dialect, label=label, allow_unseen=allow_unseen
     )
     if not output:
         print(page)

@@ -16,11 +16,11 @@ import numpy as np
 
 from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
-from sqltree.dialects.names import quoted, scratch_name
+from sqltree.dialects.names import scratch_name
 from sqltree.engines.catalog import resolved
 from sqltree.engines.duckdb_inputs import Inputs
 from sqltree.engines.duckdb_types import typed_column
-from sqltree.engines.engine import Function, Source, logged
+from sqltree.engines.engine import Engine, Function, Source, logged
 from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError
 from sqltree.files import no_such_file
@@ -83,7 +83,7 @@ def _own_connection(path: object, writes: bool) -> Iterator[duckdb.DuckDBPyConne
             yield con
 
 
-class DuckDB:
+class DuckDB(Engine):
     """See `Engine`. Everything to be undone is pushed on `cleanup`."""
 
     most_stored_columns = math.inf
@@ -151,12 +151,6 @@ class DuckDB:
     def files_read(self, source: Source) -> Sequence[str]:
         return [*source.files, *Inputs(self, source.sql).files]
 
-    def replace(self, kind: str, name: Sequence[str], query: str) -> None:
-        self.execute("scoring/replace.sql", kind=kind, name=quoted(self.dialect, name), query=query)
-
-    def replace_function(self, old: Function, definition: str) -> None:
-        self.execute("session/statement.sql", sql=definition)
-
     def guarded(self, callback: Report) -> Report:
         self.may_have_written = True
         return callback
@@ -179,9 +173,6 @@ class DuckDB:
 
     def statement_types(self, sql: str) -> list[duckdb.StatementType]:
         return [statement.type for statement in self._con.extract_statements(sql)]
-
-    def execute(self, template: str, /, **context: Any) -> None:
-        self.records(template, **context)
 
     def records(self, template: str, /, **context: Any) -> list[tuple[Any, ...]]:
         return self._call(lambda sql: self._con.execute(sql).fetchall(), self._logged(template, context))
@@ -207,9 +198,6 @@ class DuckDB:
         self._tables.add(table)
         self.execute("session/create.sql", table=table, query=self.dialect.render(template, **context))
         return table
-
-    def define(self, query: str) -> str:
-        return self.dialect.render("source/subquery.sql", query=query)
 
     @contextmanager
     def lookup(self, columns: Mapping[str, Array], joined_rows: int) -> Iterator[str]:

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from sqltree.arrays import Array
 from sqltree.dialects.dialect import Dialect
+from sqltree.dialects.names import quoted
 from sqltree.errors import without_passwords
 from sqltree.model.columns import Column
 from sqltree.progress import Report
@@ -75,27 +76,33 @@ class Engine(Protocol):
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
         """The full name of the table or view that a query would take this name for, if there is one."""
 
-    def locate_function(self, parts: Sequence[str]) -> Function | None: ...
+    def locate_function(self, parts: Sequence[str]) -> Function | None:
+        return None
 
     def reads_table(self, source: Source, name: Sequence[str]) -> bool:
         """Whether the source's rows come from the table of this full name, also through views."""
 
     def files_read(self, source: Source) -> Sequence[str]:
         """Globs of the local files that the source's rows come from."""
+        return source.files
 
-    def replace(self, kind: Literal["TABLE", "VIEW"], name: Sequence[str], query: str) -> None:
-        """Give an object new contents, whole or not at all. Its rights and the views over it stay."""
+    def replace(self, kind: str, name: Sequence[str], query: str) -> None:
+        """Give a TABLE or VIEW new contents, whole or not at all. Its rights and the views over it stay."""
+        self.execute("scoring/replace.sql", kind=kind, name=quoted(self.dialect, name), query=query)
 
     def replace_function(self, old: Function, definition: str) -> None:
         """Likewise, by a CREATE OR REPLACE statement."""
+        self.execute("session/statement.sql", sql=definition)
 
     def guarded(self, callback: Report) -> Report:
         """A user's function that may run on this connection, with nothing that it writes lost in silence."""
+        return callback
 
     def snapshot(self, source: Source, names: list[str]) -> Source:
         """The named columns, copied if the source could change or is slow to read again."""
 
-    def execute(self, template: str, /, **context: Any) -> None: ...
+    def execute(self, template: str, /, **context: Any) -> None:
+        self.records(template, **context)
 
     def records(self, template: str, /, **context: Any) -> list[tuple[Any, ...]]:
         """A small result, as exact Python values."""
@@ -114,6 +121,7 @@ class Engine(Protocol):
 
     def define(self, query: str) -> str:
         """What may follow FROM to read the query's rows, which are not stored."""
+        return self.dialect.render("source/subquery.sql", query=query)
 
     def lookup(self, columns: Mapping[str, Array], joined_rows: int) -> AbstractContextManager[str]:
         """Upload a small table for the length of a `with` block, to be joined to so many rows."""

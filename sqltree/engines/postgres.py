@@ -209,9 +209,6 @@ class Postgres(Server):
         self.execute("postgres/analyze.sql", table=table)
         return table
 
-    def define(self, query: str) -> str:
-        return self._subquery(query)
-
     @contextmanager
     def lookup(self, columns: Mapping[str, Array], joined_rows: int) -> Iterator[str]:
         typed = [(name, _array_type(values), values.tolist()) for name, values in columns.items()]

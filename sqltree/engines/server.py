@@ -1,7 +1,7 @@
 """What the engines that run in another process share."""
 
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -9,19 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from sqltree.dialects.dialect import Dialect
-from sqltree.engines.engine import Source
+from sqltree.engines.engine import Engine, Source
 from sqltree.errors import SqlTreeError
 
 _SECRETS = re.compile(r"://[^:/@]*:(.+)@|(?:password|token)=([^&;]+)", re.IGNORECASE)
 
 
-class Server(ABC):
-    dialect: Dialect
-
-    @abstractmethod
-    def describe(self, sql: str) -> Source: ...
-
+class Server(Engine):
     @abstractmethod
     def _fetch(self, sql: str) -> list[Sequence[Any]]: ...
 
@@ -29,15 +23,9 @@ class Server(ABC):
     def dump(self, source: Source, path: Path) -> None:
         """As CSV without a header, in which an empty text is quoted."""
 
-    def execute(self, template: str, /, **context: Any) -> None:
-        self.records(template, **context)
-
     def records(self, template: str, /, **context: Any) -> list[tuple[Any, ...]]:
         rows = self._fetch(self.dialect.render(template, **context))
         return [tuple(_number(v) if isinstance(v, Decimal) else v for v in row) for row in rows]
-
-    def files_read(self, source: Source) -> Sequence[str]:
-        return source.files
 
     def _subquery(self, query: str) -> str:
         return self.dialect.render("source/subquery.sql", query=re.sub(r"[\s;]+$", "", query))
@@ -55,11 +43,8 @@ def importing(extra: str) -> Iterator[None]:
 
 def without_secrets(message: str, con: object) -> str:
     """Drivers quote a URL that they cannot parse."""
-    found = (
-        [secret for match in _SECRETS.findall(con) for secret in match if secret]
-        if isinstance(con, str)
-        else []
-    )
+    matches = _SECRETS.findall(con) if isinstance(con, str) else []
+    found = [secret for match in matches for secret in match if secret]
     pieces = {
         piece for secret in found for piece in (secret, unquote(secret), *re.split(r"[@/:?#&%\s]", secret))
     }

@@ -16,12 +16,11 @@ from sqltree.arrays import Array
 from sqltree.dialects.catalog import dialect_named
 from sqltree.dialects.names import name_parts, quoted, relation, scratch_name
 from sqltree.engines.catalog import is_query
-from sqltree.engines.engine import Function, Source, logged, sql_log
+from sqltree.engines.engine import Source, logged, sql_log
 from sqltree.engines.server import Server, importing, not_in_database, without_secrets
 from sqltree.engines.turns import turn_on
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.model.columns import Column, Kind
-from sqltree.progress import Report
 
 with importing("spark"):
     import pyarrow
@@ -122,9 +121,6 @@ class Spark(Server):
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
         return parts if self._session.catalog.tableExists(quoted(self.dialect, parts)) else None
 
-    def locate_function(self, parts: Sequence[str]) -> Function | None:
-        return None  # none is installed on Spark
-
     def reads_table(self, source: Source, name: Sequence[str]) -> bool:
         return not set(self._files(source.sql)).isdisjoint(self._files(quoted(self.dialect, name)))
 
@@ -136,10 +132,10 @@ class Spark(Server):
         ]
 
     def replace(self, kind: str, name: Sequence[str], query: str) -> None:
-        final, draft = quoted(self.dialect, name), quoted(self.dialect, [*name[:-1], scratch_name()])
         if kind == "VIEW":
-            self.execute("scoring/replace.sql", kind=kind, name=final, query=query)
+            super().replace(kind, name, query)
             return
+        final, draft = quoted(self.dialect, name), quoted(self.dialect, [*name[:-1], scratch_name()])
         # Without transactions, the old table must stay until the new one is complete.
         try:
             self.execute("scoring/create.sql", kind=kind, name=draft, query=query)
@@ -148,12 +144,6 @@ class Spark(Server):
             self.drop(draft)
             raise
         self.execute("scoring/rename.sql", kind=kind, name=draft, new_name=final)
-
-    def replace_function(self, old: Function, definition: str) -> None:
-        self.execute("session/statement.sql", sql=definition)
-
-    def guarded(self, callback: Report) -> Report:
-        return callback  # nothing is rolled back
 
     def snapshot(self, source: Source, names: list[str]) -> Source:
         copy, n_rows = self._store(

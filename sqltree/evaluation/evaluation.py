@@ -1,6 +1,7 @@
 """How well a tree does on a table, and how far that table has drifted from training."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,8 @@ from sqltree.model.model import Model
 from sqltree.model.tasks import Classification, Regression
 from sqltree.schema.profile import Rows
 from sqltree.schema.scoring_input import ScoringInput
+
+Rates = Sequence[float | None]  # by leaf
 
 
 def evaluate(scored: ScoringInput, rows: Rows) -> Evaluation:
@@ -42,13 +45,8 @@ def evaluate(scored: ScoringInput, rows: Rows) -> Evaluation:
 def _of_classes(model: Model, task: Classification, found: ClassOutcomes, code: int) -> Evaluation:
     classes, n_classes = tuple(map(task.target.native, task.target.levels)), task.n_classes
     in_leaves, trained = found.by_node[model.leaves], task.counts(model.nodes)[model.leaves]
-    leaves = _shifts(
-        model,
-        in_leaves.sum(axis=1),
-        in_leaves[:, :-1].sum(axis=1),
-        in_leaves[:, code],
-        trained[:, code] / trained.sum(axis=1),
-    )
+    rates = _rates(in_leaves[:, code], in_leaves[:, :-1].sum(axis=1))
+    leaves = _shifts(model, in_leaves.sum(axis=1), rates, _rates(trained[:, code], trained.sum(axis=1)))
     result = Evaluation(float(found.weight.sum()), leaves, classes=classes, label=classes[code])
     if not (known := found.actual >= 0).any():
         return result
@@ -82,10 +80,8 @@ def _of_quantity(model: Model, task: Regression, by_node: Floats) -> Evaluation:
     weight, known, total, squares, absolute, squared = by_node[model.leaves].T
     trained = np.array([model.nodes[index].mean for index in model.leaves])
     shift = ratio(total, known)
-    result = Evaluation(
-        float(weight.sum()),
-        _shifts(model, weight, (known > 0).astype(float), trained + shift * task.unit, trained),
-    )
+    now = [mean if n else None for mean, n in zip((trained + shift * task.unit).tolist(), known, strict=True)]
+    result = Evaluation(float(weight.sum()), _shifts(model, weight, now, trained.tolist()))
     if not (n := float(known.sum())):
         return result
     means = (trained / task.unit - trained[0] / task.unit) + shift
@@ -99,21 +95,14 @@ def _of_quantity(model: Model, task: Regression, by_node: Floats) -> Evaluation:
     )
 
 
-def _shifts(model: Model, rows: Floats, *rates: Floats) -> tuple[LeafShift, ...]:
-    """By leaf. `rates`, if given, are a denominator, a numerator and the rate in training."""
+def _rates(part: Floats, whole: Floats) -> Rates:
+    return [a / b if b else None for a, b in zip(part.tolist(), whole.tolist(), strict=True)]
+
+
+def _shifts(model: Model, rows: Floats, now: Rates = (), then: Rates = ()) -> tuple[LeafShift, ...]:
     paths, trained = node_paths(model), np.array([model.nodes[index].rows for index in model.leaves])
+    texts = [path_text(model.features, paths[index].seen) for index in model.leaves]
     terms = metrics.stability_terms(trained, rows) if rows.any() else np.zeros(len(rows))
-    figures = np.array([rows, ratio(rows, rows.sum()), trained / trained.sum(), terms, *rates]).T.tolist()
-    return tuple(
-        LeafShift(
-            number,
-            path_text(model.features, paths[index].seen),
-            row[0],
-            row[1],
-            row[2],
-            row[3],
-            row[5] / row[4] if rates and row[4] else None,
-            row[6] if rates else None,
-        )
-        for number, (index, row) in enumerate(zip(model.leaves, figures, strict=True), start=1)
-    )
+    figures = np.array([rows, ratio(rows, rows.sum()), trained / trained.sum(), terms]).tolist()
+    rates = [now, then] if now else []
+    return tuple(map(LeafShift, range(1, len(rows) + 1), texts, *figures, *rates))

@@ -138,50 +138,38 @@ def _nodes(cases: Cases) -> str:
     columns |= {"n_rows": "double"} | dict.fromkeys(
         ["branch", "prediction", "split_feature", "split_reason"], "text"
     )
-    rows = [
-        (
-            *(
-                view.index,
-                view.parent if view.index else None,
-                view.depth,
-                view.leaf,
-                view.leaves[0],
-                view.leaves[-1],
-            ),
-            *(view.node.rows, view.condition, view.prediction),
-            *(
-                (view.node.split.expression.column(model.features).name, view.reason)
-                if view.node.split
-                else (None, None)
-            ),
-        )
-        for view in node_views(model).values()
-    ]
+    rows = []
+    for view in node_views(model).values():
+        place = [
+            view.index,
+            view.parent if view.index else None,
+            view.depth,
+            view.leaf,
+            view.leaves[0],
+            view.leaves[-1],
+        ]
+        split = view.node.split
+        chosen = [split.expression.column(model.features).name, view.reason] if split else [None, None]
+        rows.append([*place, view.node.rows, view.condition, view.prediction, *chosen])
     return _table(cases, columns, rows)
 
 
 def _rules(cases: Cases) -> str:
     rules = leaf_rules(cases)
     has_classes = bool(rules[0].probabilities)
-    names = distinct_names(
-        [
-            cases.dialect.column_name(f"probability_{wording.name_of(label)}")
-            for label in rules[0].probabilities
-        ],
-        (),
-    )
+    wanted = [f"probability_{wording.name_of(label)}" for label in rules[0].probabilities]
+    names = distinct_names(map(cases.dialect.column_name, wanted))
     columns = {"leaf": "whole", "n_rows": "double", "prediction": "text" if has_classes else "double"}
     columns |= dict.fromkeys([*names, "lift"], "double") | dict.fromkeys(
         ["rule", "rule_sql", "equation", "label"], "text"
     )
-    rows = [
-        (
-            *(rule.leaf, rule.rows, wording.name_of(rule.prediction) if has_classes else rule.prediction),
-            *(*rule.probabilities.values(), rule.lift, rule.description, rule.where, rule.equation),
-            wording.name_of(rule.label) if has_classes else None,
+    rows = []
+    for rule in rules:
+        prediction, label = (
+            map(wording.name_of, (rule.prediction, rule.label)) if has_classes else (rule.prediction, None)
         )
-        for rule in rules
-    ]
+        figures = [rule.leaf, rule.rows, prediction, *rule.probabilities.values(), rule.lift]
+        rows.append([*figures, rule.description, rule.where, rule.equation, label])
     return _table(cases, columns, rows)
 
 

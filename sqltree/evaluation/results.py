@@ -135,20 +135,11 @@ def _drift(found: Evaluation) -> Table:
     )
     has_rates, spelled = any(leaf.rate is not None for leaf in shown), percent if found.classes else number
 
-    def rate_text(rate: float | None) -> str:
-        return "" if rate is None else spelled(rate)
-
-    rows = [
-        [
-            str(leaf.leaf),
-            count(leaf.rows),
-            percent(leaf.share),
-            percent(leaf.training_share),
-            *(map(rate_text, (leaf.rate, leaf.training_rate)) if has_rates else ()),
-            leaf.description,
-        ]
-        for leaf in shown
-    ]
+    rows = []
+    for leaf in shown:
+        rates = [leaf.rate, leaf.training_rate] if has_rates else []
+        row = [str(leaf.leaf), count(leaf.rows), percent(leaf.share), percent(leaf.training_share)]
+        rows.append([*row, *("" if rate is None else spelled(rate) for rate in rates), leaf.description])
     rate = wording.label(found.label) if found.classes else "mean"
     header = ["leaf", "rows", "share", "in training", *([rate, "in training"] if has_rates else []), "rule"]
     title = (

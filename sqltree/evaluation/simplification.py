@@ -95,20 +95,15 @@ def _rule_set(
     model, classes = cases.model, [task.target.native(level) for level in task.target.levels]
     shares, overall = ratio(counts, counts.sum(axis=1, keepdims=True)), counts.sum(axis=0) / counts.sum()
     chosen = class_of_interest(model)
-    *rules, otherwise = (
-        Rule(
-            i + 1,
-            cases.all_of(draft.conditions),
-            path_text(model.features, draft.conditions) if draft.tests else "otherwise",
-            whole_if_possible(float(counts[i].sum())),
-            classes[draft.code],
-            dict(zip(classes, shares[i].tolist(), strict=True)),
-            float(ratio(shares[i], overall)[chosen]),
-            dict(zip(classes, shares[i].tolist(), strict=True)),
-            label=classes[chosen],
-        )
-        for i, draft in enumerate(drafts)
-    )
+    rules = []
+    for number, (draft, rows, row) in enumerate(
+        zip(drafts, counts.sum(axis=1).tolist(), shares, strict=True), 1
+    ):
+        text = path_text(model.features, draft.conditions) if draft.tests else "otherwise"
+        by_class, lift = dict(zip(classes, row.tolist(), strict=True)), float(ratio(row, overall)[chosen])
+        outcome = classes[draft.code], by_class, lift, dict(by_class), None, classes[chosen]
+        rules.append(Rule(number, cases.all_of(draft.conditions), text, whole_if_possible(rows), *outcome))
+    otherwise = rules.pop()
     conditions, codes = tuple(d.conditions for d in drafts[:-1]), tuple(d.code for d in drafts)
     return RuleSet(tuple(rules), accuracy, otherwise, model, task.target, conditions, codes)
 

@@ -1,14 +1,12 @@
 """One rule for each leaf."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqltree.export.cases import Cases
 from sqltree.export.paths import node_paths
 from sqltree.export.wording import equation_text, path_text
 from sqltree.model.labels import class_of_interest
-from sqltree.model.model import Model
-from sqltree.model.nodes import Node
 from sqltree.model.tasks import Classification, Regression
 
 
@@ -27,50 +25,29 @@ class Rule:
 
 
 def leaf_rules(cases: Cases) -> list[Rule]:
-    model, paths = cases.model, node_paths(cases.model)
-    leaves = [model.nodes[index] for index in model.leaves]
-    task, label = model.task, None
-    if isinstance(task, Classification):
-        label = task.target.native(task.target.levels[class_of_interest(model)])
-    return [
-        Rule(
-            number,
-            cases.where(paths[index]),
-            path_text(model.features, paths[index].seen),
-            whole_if_possible(leaf.rows),
-            *outcome,
-            equation_text(model, leaf),
-            label,
+    model, paths, root = cases.model, node_paths(cases.model), cases.model.nodes[0]
+    leaves, rules = [model.nodes[index] for index in model.leaves], []
+    for number, (index, leaf) in enumerate(zip(model.leaves, leaves, strict=True), 1):
+        where, text = cases.where(paths[index]), path_text(model.features, paths[index].seen)
+        rule = Rule(number, where, text, whole_if_possible(leaf.rows), number, {}, 1.0, {})
+        if isinstance(model.task, Regression):
+            lift = leaf.mean / root.mean if root.mean else 0.0
+            rule = replace(rule, prediction=leaf.mean, lift=lift, equation=equation_text(model, leaf))
+        rules.append(rule)
+    if not isinstance(task := model.task, Classification):
+        return rules
+    classes, chosen = [task.target.native(level) for level in task.target.levels], class_of_interest(model)
+    overall, predictions = root.counts[chosen] / root.rows, task.predictions(leaves)
+    for i, (leaf, probabilities) in enumerate(zip(leaves, task.probabilities(leaves).tolist(), strict=True)):
+        rules[i] = replace(
+            rules[i],
+            prediction=classes[predictions[i]],
+            probabilities=dict(zip(classes, probabilities, strict=True)),
+            lift=leaf.counts[chosen] / leaf.rows / overall if overall else 0.0,
+            shares={label: count / leaf.rows for label, count in zip(classes, leaf.counts, strict=True)},
+            label=classes[chosen],
         )
-        for number, (index, leaf, outcome) in enumerate(
-            zip(model.leaves, leaves, _outcomes(model, leaves), strict=True), 1
-        )
-    ]
-
-
-def _outcomes(
-    model: Model, leaves: list[Node]
-) -> list[tuple[Any, dict[Any, float], float, dict[Any, float]]]:
-    """The prediction, probabilities, lift and shares of each of these nodes, none of which is empty."""
-    task, root = model.task, model.nodes[0]
-    if isinstance(task, Regression):
-        return [(leaf.mean, {}, leaf.mean / root.mean if root.mean else 0.0, {}) for leaf in leaves]
-    if not isinstance(task, Classification):
-        return [(number, {}, 1.0, {}) for number in range(1, len(leaves) + 1)]
-    classes = [task.target.native(level) for level in task.target.levels]
-    chosen = class_of_interest(model)
-    overall = root.counts[chosen] / root.rows
-    return [
-        (
-            classes[code],
-            dict(zip(classes, probabilities.tolist(), strict=True)),
-            leaf.counts[chosen] / leaf.rows / overall if overall else 0.0,
-            {label: count / leaf.rows for label, count in zip(classes, leaf.counts, strict=True)},
-        )
-        for leaf, code, probabilities in zip(
-            leaves, task.predictions(leaves), task.probabilities(leaves), strict=True
-        )
-    ]
+    return rules
 
 
 def whole_if_possible(rows: float) -> float:

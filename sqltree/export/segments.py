@@ -45,17 +45,13 @@ class Segment:
 
 def segments(cases: Cases) -> list[Segment]:
     task, all_rows = clustering_of(cases.model), cases.model.nodes[0].rows
-    return [
-        Segment(
-            rule.leaf,
-            rule.rows,
-            rule.rows / all_rows,
-            rule.description,
-            rule.where,
-            contrasts(task.columns, (profile, rule.rows), (task.profiles[0], all_rows), task.profiles[0]),
+    found, whole = [], task.profiles[0]
+    for rule, profile in zip(leaf_rules(cases), task.profiles[1:], strict=True):
+        compared = contrasts(task.columns, (profile, rule.rows), (whole, all_rows), whole)
+        found.append(
+            Segment(rule.leaf, rule.rows, rule.rows / all_rows, rule.description, rule.where, compared)
         )
-        for rule, profile in zip(leaf_rules(cases), task.profiles[1:], strict=True)
-    ]
+    return found
 
 
 def contrasts(

@@ -8,8 +8,7 @@ from sqltree.dialects.names import distinct_names, name_parts, relation
 from sqltree.errors import SqlTreeError, check_choice
 from sqltree.export import sql
 from sqltree.export.cases import Cases
-from sqltree.model.model import Model
-from sqltree.model.tasks import Classification, Clustering
+from sqltree.model.tasks import Clustering
 
 FORMS = ("expression", "select", "view", "dbt")
 
@@ -65,41 +64,20 @@ def select(
     )
 
 
-def predicted_targets(model: Model) -> list[str]:
-    """A clustering's targets that are not among its features."""
-    task = model.task
-    return (
-        [column.name for column in task.columns[len(model.features) :]]
-        if isinstance(task, Clustering)
-        else []
-    )
-
-
 def _outputs(cases: Cases) -> dict[str, tuple[Callable[[], list[str]], Callable[[], str]]]:
     """By name: how to get an output's value for each node, and how to get it as one expression."""
-    task = cases.model.task
-    first = partial(sql.prediction_values, cases), partial(sql.prediction, cases)
+    task, first = cases.model.task, (partial(sql.prediction_values, cases), partial(sql.prediction, cases))
     if isinstance(task, Clustering):
-        return {"segment": first} | {
-            f"predicted_{name}": (
-                partial(sql.target_values, cases, name),
-                partial(sql.expression, cases, "prediction", None, name),
-            )
-            for name in predicted_targets(cases.model)
-        }
-    levels = task.target.levels if isinstance(task, Classification) else ()
-    probabilities = {
-        f"probability_{task.target.spell(level)}": (
-            partial(sql.probability_values, cases, code),
-            partial(sql.probability, cases, code),
-        )
-        for code, level in enumerate(levels)
-    }
-    return {
-        "prediction": first,
-        **probabilities,
-        "leaf": (partial(sql.leaf_values, cases), partial(sql.leaf, cases)),
-    }
+        outputs = {"segment": first}
+        for column in task.columns[len(cases.model.features) :]:  # the targets that are not features
+            whole = partial(sql.expression, cases, "prediction", target=column.name)
+            outputs[f"predicted_{column.name}"] = partial(sql.target_values, cases, column.name), whole
+        return dict(outputs)
+    outputs = {"prediction": first}
+    for code, level in enumerate(task.target.levels):
+        values, whole = partial(sql.probability_values, cases, code), partial(sql.probability, cases, code)
+        outputs[f"probability_{task.target.spell(level)}"] = values, whole
+    return {**outputs, "leaf": (partial(sql.leaf_values, cases), partial(sql.leaf, cases))}
 
 
 def _as_jinja_text(text: str) -> str:

@@ -20,15 +20,10 @@ def tree_text(model: Model) -> str:
     last = "split chosen by" if model.nodes[0].split else ""
     if any(node.equation for node in model.nodes):
         last = f"{last}, or equation" if last else "equation"
-    rows = [
-        [
-            branch,
-            str(view.leaf or ""),
-            *outcomes[index],
-            view.reason or wording.equation_text(model, view.node) or "",
-        ]
-        for (index, view), branch in zip(views.items(), _branches(views), strict=True)
-    ]
+    rows = []
+    for (index, view), branch in zip(views.items(), _branches(views), strict=True):
+        note = view.reason or wording.equation_text(model, view.node) or ""
+        rows.append([branch, str(view.leaf or ""), *outcomes[index], note])
     is_clustering = isinstance(model.task, Clustering)
     numeric = [column for column, title in enumerate(header, start=2) if (title, column) != ("predicts", 3)]
     body = wording.table(
@@ -53,17 +48,11 @@ def importance_text(model: Model) -> str:
 def pruning_text(model: Model) -> str:
     if not model.pruning or not model.pruning.steps:
         return "This tree was not pruned by cost-complexity, so it has no pruning path."
-    rows = [
-        [
-            "*" if position == model.pruning.chosen else "",
-            f"{step.leaves:,}",
-            *(
-                "" if v is None else wording.number(v)
-                for v in (step.cp, step.risk, step.validation_risk, step.standard_error)
-            ),
-        ]
-        for position, step in enumerate(model.pruning.steps)
-    ]
+    rows = []
+    for position, step in enumerate(model.pruning.steps):
+        figures = [step.cp, step.risk, step.validation_risk, step.standard_error]
+        mark = "*" if position == model.pruning.chosen else ""
+        rows.append([mark, f"{step.leaves:,}", *("" if v is None else wording.number(v) for v in figures)])
     header = ["", "leaves", "cp", "training risk", "validation risk", "standard error"]
     return wording.table(header, rows, right=range(6))
 

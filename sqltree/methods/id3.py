@@ -32,8 +32,7 @@ class Id3(Method[SupervisedTarget]):
     traits: ClassVar[Traits] = Traits(
         "ID3",
         ("classification",),
-        ("learn", "impute", "drop"),
-        None,
+        pruner=None,
         min_leaf=1,
         min_split=2,
         needs_categories=True,

@@ -1,6 +1,6 @@
 """A tree is a tuple of nodes in reading order, the root first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -63,6 +63,12 @@ class Node(Record, frozen=True):
     def splits(self) -> list[Split]:
         """Its own, then its surrogates'."""
         return [self.split, *(surrogate.split for surrogate in self.surrogates)] if self.split else []
+
+    def map_splits(self, change: Callable[[Split], Split]) -> "Node":
+        if not self.split:
+            return self
+        surrogates = tuple(replace(s, split=change(s.split)) for s in self.surrogates)
+        return replace(self, split=change(self.split), surrogates=surrogates)
 
     def as_leaf(self) -> "Node":
         return Node(self.rows, self.counts, self.mean, self.deviation, self.equation)

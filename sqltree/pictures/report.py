@@ -31,6 +31,7 @@ def report(cases: Cases, evaluation: Evaluation | None) -> str:
         ((depths[:, 0] == d) | ((depths[:, 0] < d) & (depths[:, 1] > 0))).sum()
         for d in range(1, depths[:, 0].max() + 1)
     ]
+    tables = evaluation_tables(evaluation) if evaluation else []
     return template("report.html").render(
         model=model,
         title=summary(model),
@@ -45,9 +46,7 @@ def report(cases: Cases, evaluation: Evaluation | None) -> str:
         importances=[item for item in importances(model).items() if item[1]][:_FEATURES_SHOWN],
         curve=_explained_curve(model) if is_clustering else _pruning_curve(model),
         gains=_gains(model, evaluation),
-        tables=[t for t in evaluation_tables(evaluation) if not t.title.startswith("Gains")]
-        if evaluation
-        else [],
+        tables=[table for table in tables if not table.title.startswith("Gains")],
         segments=segments.segments(cases) if is_clustering else [],
         dialect=cases.dialect.name,
         sql=sql.prediction(cases),

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from sqltree.arrays import Array, Floats, Ints, batched, commonest_first, distinct
-from sqltree.queries.scans import Offsets, count_cells, weighted_sums
+from sqltree.queries.scans import Cells, weighted_sums
 from sqltree.queries.sparse_histogram import SparseHistogram
 from sqltree.schema.profile import COLUMNS_PER_QUERY
 from sqltree.statistics.moments import Scaler
@@ -17,37 +17,12 @@ from sqltree.training.table import TrainingTable
 
 
 def count_targets(
-    scalers: Sequence[Scaler],
-    n_rows: int,
-    offsets: Offsets,
-    width: int,
-    table: TrainingTable,
-    partitions: range,
+    scalers: Sequence[Scaler], cells: Cells, table: TrainingTable, partitions: range
 ) -> SparseHistogram:
     """The cells' sums, laid out as `MultipleTargets` says."""
-    parts = [
-        _count_some(scalers, n_rows, batch, width, table, partitions)
-        for batch in batched(offsets, COLUMNS_PER_QUERY)
-    ]
-    keys, at = distinct(np.concatenate([keys for keys, _ in parts]))
-    sums = np.empty((len(parts[0][1]), len(keys)))
-    sums[:, at] = np.hstack([sums for _, sums in parts])
-    return SparseHistogram(keys, sums, width, n_weights=1)
-
-
-def _count_some(
-    scalers: Sequence[Scaler],
-    n_rows: int,
-    offsets: Offsets,
-    width: int,
-    table: TrainingTable,
-    partitions: range,
-) -> tuple[Ints, Floats]:
     target, fields = cast(MultipleTargets, table.target), table.schema.fields
     sql = table.engine.dialect.macros("training/sums.sql")
-    count = partial(
-        count_cells, table=table, partitions=partitions, offsets=offsets, width=width, n_rows=n_rows
-    )
+    count = partial(cells.count, table=table, partitions=partitions)
     keys, sums = np.empty(0, np.int64), np.empty(0)
     for batch in batched(range(len(scalers)), COLUMNS_PER_QUERY) or [range(0)]:
         read = {k: f"x{scalers[k].feature}" for k in batch}
@@ -72,7 +47,7 @@ def _count_some(
         )
         is_known = category < size
         sums[part][category[is_known], np.searchsorted(keys, cell[is_known])] = weight[is_known]
-    return keys, sums
+    return SparseHistogram(keys, sums, cells.width, n_weights=1)
 
 
 def dispersions(

@@ -47,6 +47,9 @@ def best_cuts(
     def terms(prefix: str, count: int) -> list[Term]:
         return [Term(f"{prefix}{j}", dialect) for j in range(count)]
 
+    def sum_of(prefixes: list[str]) -> str:
+        return str(total([term for prefix in prefixes for term in terms(prefix, table.target.n_weights)]).sql)
+
     left, right = (Side(Term(f"n_{s}", dialect), terms(s[0], table.target.n_sums)) for s in ("left", "right"))
     left_rows, all_rows, min_side = (Term(name, dialect) for name in ("left_rows", "all_rows", "min_side"))
     groups, ranges = _located(table, "interval_id", partitions, found.features)
@@ -61,9 +64,7 @@ def best_cuts(
             factors=formula.factors,
             gain=formula.gain(left, right).sql,
             is_admissible=formula.is_admissible(left_rows, all_rows - left_rows, min_side).sql,
-            sum_of=lambda prefixes: (
-                total([t for p in prefixes for t in terms(p, table.target.n_weights)]).sql
-            ),
+            sum_of=sum_of,
             min_gap=formula.min_gap,
             tie=TIE,
         )

@@ -9,7 +9,7 @@ import numpy as np
 from sqltree.arrays import Floats, Ints
 from sqltree.queries import clustering, intervals, moments, scans
 from sqltree.queries.cache import StatisticsCache
-from sqltree.queries.scans import Offsets
+from sqltree.queries.scans import Cells
 from sqltree.queries.sparse_histogram import SparseHistogram
 from sqltree.statistics.histogram import Histogram
 from sqltree.statistics.moments import Moments, Scaler
@@ -17,8 +17,7 @@ from sqltree.statistics.protocol import SampleSize, Statistics
 from sqltree.statistics.requests import BestCuts, CandidateChildren, CandidateIntervals, CutFormula, Grid
 from sqltree.training.table import TrainingTable
 
-# Counts a range of partitions by cell, given each feature's offset among `width` cells.
-CellCounter = Callable[[Offsets, int, TrainingTable, range], SparseHistogram]
+CellCounter = Callable[[Cells, TrainingTable, range], SparseHistogram]
 
 
 class SqlStatistics(Statistics):
@@ -80,7 +79,7 @@ class SqlStatistics(Statistics):
 
     def target_histogram(self, scalers: Sequence[Scaler]) -> Histogram:
         features = range(len(self.features))
-        counts = self._count("targets", features, partial(clustering.count_targets, scalers, self._n_rows))
+        counts = self._count("targets", features, partial(clustering.count_targets, scalers))
         return self._histogram(counts, features, 0, missing_is_cell=True)[0]
 
     def dispersions(self, children: CandidateChildren, scalers: Sequence[Scaler], means: Floats) -> Floats:
@@ -88,18 +87,16 @@ class SqlStatistics(Statistics):
 
     @cached_property
     def _codes(self) -> SparseHistogram:
-        return self._count("codes", self._coded, partial(scans.count_codes, self._n_rows))
+        return self._count("codes", self._coded, scans.count_codes)
 
     def _widths(self, features: Sequence[int]) -> Ints:
         return np.array([self._table.n_codes(feature) + 1 for feature in features], dtype=np.int64)
 
     def _count(self, name: str, features: Sequence[int], count: CellCounter) -> SparseHistogram:
-        """Its cells are all the features' codes, standing in a row."""
         widths = self._widths(features)
         offsets = list(zip(features, (widths.cumsum() - widths).tolist(), strict=True))
-        return self._cache.sums(
-            name, self._table, self._partitions, partial(count, offsets, max(int(widths.sum()), 1))
-        )
+        cells = Cells(offsets, max(int(widths.sum()), 1), self._n_rows)
+        return self._cache.sums(name, self._table, self._partitions, partial(count, cells))
 
     def _histogram(
         self, counts: SparseHistogram, features: Sequence[int], first_cell: int, missing_is_cell: bool

@@ -31,60 +31,42 @@ class Scan:
     wide_type: str  # for the arithmetic that makes a key
 
 
-def count_codes(
-    n_rows: int, offsets: Offsets, width: int, table: TrainingTable, partitions: range
-) -> SparseHistogram:
+@dataclass(frozen=True)
+class Cells:
+    """The codes of several features, standing in a row, to be counted over about `n_rows` rows."""
+
+    offsets: Offsets
+    width: int
+    n_rows: int
+
+    def count(self, template: str, table: TrainingTable, partitions: range, **context: Any) -> list[Array]:
+        """Run a template that uses queries/cells.sql."""
+        context |= {"table": table, "partitions": partitions, "width": self.width}
+        cheap_size = self.n_rows // (_ROWS_A_CELL * len(partitions) * table.target.n_weights) + 1
+        keys_a_code, parts = len(partitions) * context["n_kinds"], []
+        for offsets in batched(self.offsets, COLUMNS_PER_QUERY):
+            scans = [_scan(table, batch, keys_a_code) for batch in _batches(table, offsets, cheap_size)]
+            parts.append(table.engine.arrays(template, self.n_rows, scans=scans, **context))
+        return list(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def count_codes(cells: Cells, table: TrainingTable, partitions: range) -> SparseHistogram:
     """The target's sums by partition and by each feature's category or bin."""
-    target, aggregates = table.target, weighted_sums(table, table.target_sql.terms)
-    parts = [
-        count_cells(
-            "queries/histogram.sql",
-            table,
-            partitions,
-            batch,
-            width,
-            n_rows,
-            target.n_weights,
-            aggregates=aggregates,
-        )
-        for batch in batched(offsets, COLUMNS_PER_QUERY)
-    ]
-    if not parts:
-        return SparseHistogram(np.empty(0, np.int64), np.empty((target.n_sums, 0)), width, target.n_weights)
-    cell, *columns = map(np.concatenate, zip(*parts, strict=True))
+    target, n_weights = table.target, table.target.n_weights
+    if not cells.offsets:
+        return SparseHistogram(np.empty(0, np.int64), np.empty((target.n_sums, 0)), cells.width, n_weights)
+    aggregates = weighted_sums(table, table.target_sql.terms)
+    cell, *columns = cells.count(
+        "queries/histogram.sql", table, partitions, n_kinds=n_weights, aggregates=aggregates
+    )
     keys, at = distinct(cell)
-    return SparseHistogram(keys, target.unpack(len(keys), at, columns), width, target.n_weights)
+    return SparseHistogram(keys, target.unpack(len(keys), at, columns), cells.width, n_weights)
 
 
 def weighted_sums(table: TrainingTable, terms: Mapping[str, str]) -> dict[str, str]:
     """By name: the aggregate for the weight, and then one for each term."""
     sql = table.engine.dialect.macros("training/sums.sql")
     return {"weight": sql.weight(table)} | {name: sql.total(table, term) for name, term in terms.items()}
-
-
-def count_cells(
-    template: str,
-    table: TrainingTable,
-    partitions: range,
-    offsets: Offsets,
-    width: int,
-    n_rows: int,
-    n_kinds: int,
-    **context: Any,
-) -> list[Array]:
-    """Run a template that uses queries/cells.sql, over about `n_rows` rows."""
-    cheap_size = n_rows // (_ROWS_A_CELL * len(partitions) * table.target.n_weights) + 1
-    scans = [_scan(table, batch, len(partitions) * n_kinds) for batch in _batches(table, offsets, cheap_size)]
-    return table.engine.arrays(
-        template,
-        n_rows,
-        table=table,
-        partitions=partitions,
-        scans=scans,
-        width=width,
-        n_kinds=n_kinds,
-        **context,
-    )
 
 
 def _batches(table: TrainingTable, offsets: Offsets, cheap_size: int) -> list[Offsets]:

@@ -45,6 +45,12 @@ class Field:
         return self.role == "ordinal" or self.column.kind is not Kind.FLOAT
 
     @property
+    def is_plain_number(self) -> bool:
+        """Whether its working values are its own, in ticks."""
+        is_recoded = self.origin or self.step > 1 or self.ranks
+        return self.role == "ordered" and self.column.kind.is_number and not is_recoded
+
+    @property
     def unit(self) -> float:
         """A power of two near its size. Squares taken in this unit cannot overflow."""
         return power_of_two(max(-self.least, self.greatest))

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from sqltree.arrays import batched
 from sqltree.engines.engine import Engine
 from sqltree.model.columns import Column, Kind
-from sqltree.schema.profile import COLUMNS_PER_QUERY, ESTIMATE_ERROR, Profile, Rows, count_distinct
+from sqltree.schema.profile import ESTIMATE_ERROR, Profile, Rows, by_column, count_distinct
 from sqltree.schema.roles import Roles
 
 _LEAST_VALUES = 100
@@ -45,11 +44,11 @@ def _among_few_rows(
 ) -> set[str]:
     """Any column may be distinct by chance, so it must also be named as an id, or number a cross table."""
     texts = [c for c in columns if c.kind is Kind.TEXT and _NAME.search(c.name)]
+    numbers = [c for c in columns if c.kind.is_number]
     numbers = [
         c
-        for c in columns
-        if c.kind.is_number
-        and (_NAME.search(c.name) or (is_cross_table and _spans_row_numbers(c, profiles[c.name])))
+        for c in numbers
+        if _NAME.search(c.name) or (is_cross_table and _spans_row_numbers(c, profiles[c.name]))
     ]
     distinct = count_distinct(engine, rows, texts)
     distinct |= {name: n_whole for name, (_, n_whole) in _count_whole(engine, rows, numbers).items()}
@@ -102,8 +101,5 @@ def _count_whole(
     engine: Engine, rows: Rows, columns: Sequence[Column], limit: int | None = None
 ) -> dict[str, Sequence[int]]:
     """By column: its known values, and how many distinct whole numbers they are."""
-    counts: dict[str, Sequence[int]] = {}
-    for batch in batched(columns, COLUMNS_PER_QUERY):
-        [values] = engine.records("source/whole_numbers.sql", rows=rows, columns=batch, limit=limit)
-        counts |= {column.name: pair for column, pair in zip(batch, batched(values, 2), strict=True)}
-    return counts
+    found = by_column(engine, "source/whole_numbers.sql", columns, rows=rows, limit=limit)
+    return {column.name: counts for column, counts in zip(columns, found, strict=True)}

@@ -45,19 +45,24 @@ class Category:
     cases: float
 
 
+def by_column(engine: Engine, template: str, columns: Sequence[Any], **context: Any) -> list[Sequence[Any]]:
+    """For each column its values, from a template that gives one row with as many for each."""
+    found = []
+    for batch in batched(columns, COLUMNS_PER_QUERY):
+        [values] = engine.records(template, columns=batch, **context)
+        found += batched(values, len(values) // len(batch))
+    return found
+
+
 def profile(
     engine: Engine, rows: Rows, columns: Sequence[Column], estimated: Collection[str]
 ) -> dict[str, Profile]:
     """By column name. Distinct values are estimated only for the `estimated` names."""
 
     def measure(columns: Sequence[Column], check_finite: bool) -> dict[str, Profile]:
-        profiles: dict[str, Profile] = {}
-        for batch in batched(columns, COLUMNS_PER_QUERY):
-            [values] = engine.records(
-                "source/profile.sql", rows=rows, columns=batch, estimated=estimated, check_finite=check_finite
-            )
-            profiles |= {c.name: Profile(*four) for c, four in zip(batch, batched(values, 4), strict=True)}
-        return profiles
+        context = {"rows": rows, "estimated": estimated, "check_finite": check_finite}
+        found = by_column(engine, "source/profile.sql", columns, **context)
+        return {column.name: Profile(*values) for column, values in zip(columns, found, strict=True)}
 
     # Plain extremes come from a table's metadata, and show which floats need a closer look.
     plain = [c for c in columns if c.kind in (Kind.FLOAT, Kind.INTEGER) and c.name not in estimated]
@@ -70,19 +75,14 @@ def profile(
 
 def collated_names(engine: Engine, source: str, columns: Sequence[Column]) -> set[str]:
     """Of the text columns in which the database would equate 'a' with 'A', 'á' or 'a '."""
-    names = set()
-    for batch in batched([column for column in columns if column.kind is Kind.TEXT], COLUMNS_PER_QUERY):
-        [found] = engine.records("source/collations.sql", source=source, columns=batch)
-        names |= {column.name for column, is_collated in zip(batch, found, strict=True) if is_collated}
-    return names
+    texts = [column for column in columns if column.kind is Kind.TEXT]
+    found = by_column(engine, "source/collations.sql", texts, source=source)
+    return {column.name for column, (is_collated,) in zip(texts, found, strict=True) if is_collated}
 
 
 def count_distinct(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for batch in batched(columns, COLUMNS_PER_QUERY):
-        [values] = engine.records("source/distinct.sql", rows=rows, columns=batch)
-        counts |= {column.name: value for column, value in zip(batch, values, strict=True)}
-    return counts
+    found = by_column(engine, "source/distinct.sql", columns, rows=rows)
+    return {column.name: count for column, (count,) in zip(columns, found, strict=True)}
 
 
 def read_categories(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dict[str, list[Category]]:

@@ -100,6 +100,7 @@ def assign_roles(
             raise SqlTreeError(warning.message)
         notices += [warning.message] if warning else []
     declared = {n: order for n, order in source.categories.items() if n not in (*nominal, *orders)}
+    numerics = [name for name, type_ in source.type_names.items() if type_ == "numeric"]
     return Roles(
         target_column,
         tuple(alike),
@@ -111,11 +112,7 @@ def assign_roles(
         count_column,
         key_column,
         tuple(notices),
-        frozenset(
-            name
-            for name, c in source.columns.items()
-            if c and c.kind is Kind.FLOAT and source.type_names[name] == "numeric"
-        ),
+        frozenset(name for name in numerics if (c := source.columns[name]) and c.kind is Kind.FLOAT),
     )
 
 

@@ -70,16 +70,10 @@ def place_waiting(table: TrainingTable, routes: Sequence[Route], policy: Policy,
 
 def _follow_surrogates(table: TrainingTable, routes: dict[int, Route]) -> None:
     for rank in range(max(len(route.surrogates) for route in routes.values())):
-        moves = [
-            Move(
-                partition,
-                surrogate.split,
-                route.children[:: -1 if surrogate.flipped else 1],
-                partition,
-                partition,
-            )
-            for partition, route in routes.items()
-            for surrogate in route.surrogates[rank : rank + 1]
-        ]
+        moves = []
+        for waiting, route in routes.items():
+            for surrogate in route.surrogates[rank : rank + 1]:
+                children = route.children[::-1] if surrogate.flipped else route.children
+                moves.append(Move(waiting, surrogate.split, children, missing=waiting, unseen=waiting))
         move_rows(table, moves)
     move_all(table, {partition: route.children[route.split.missing] for partition, route in routes.items()})

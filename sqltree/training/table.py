@@ -44,15 +44,8 @@ class TrainingTable:
             bins = {feature: even_bins(schema.features[feature], encoding.n_bins) for feature in binned}
         else:
             bins = choose_bins(engine, schema, binned, encoding.n_bins)
-        table = cls(
-            engine,
-            Relation(engine, False),
-            schema,
-            target,
-            encoding,
-            bins,
-            schema.is_weighted or divides_rows,
-        )
+        weighted = schema.is_weighted or divides_rows
+        table = cls(engine, Relation(engine, False), schema, target, encoding, bins, weighted)
         table.relation = Relation.empty(engine, len(table.columns))
         table.relation.fill("training/table.sql", table=table)
         return table

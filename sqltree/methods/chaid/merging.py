@@ -43,14 +43,8 @@ def merge_categories(
             is_cell = np.arange(sizes.max()) < sizes[:, None]
             places = np.where(is_cell, starts[:, None] + np.arange(sizes.max()), 0)
             is_null = is_cell & np.isnan(groups.least[places])
-            merger = _Merger(
-                np.where(is_cell, groups.sums[:, places], 0),
-                is_cell,
-                is_null,
-                is_ordered,
-                target,
-                constraints,
-            )
+            sums = np.where(is_cell, groups.sums[:, places], 0)
+            merger = _Merger(sums, is_cell, is_null, is_ordered, target, constraints)
             merger.merge_alike(math.log(alpha))
             merger.place_null()
             merger.fold_undersized()

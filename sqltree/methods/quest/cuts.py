@@ -122,18 +122,15 @@ class Cutter:
         if not scored:
             return {}
         edges, chosen, _ = self._choose_cells(Histogram.stacked(parts), *np.array(boundaries).T)
-        return {
-            c: edges.grouping(
-                cell,
-                c.feature,
-                codes,
-                scores <= edges.cells.greatest[cell],
-                self.stats.features[c.feature].missing_code,
-                c.test,
-            )
-            for (c, codes, scores), cell in zip(scored, chosen.tolist(), strict=True)
-            if cell >= 0
-        }
+        found = {}
+        for (c, codes, scores), cell in zip(scored, chosen.tolist(), strict=True):
+            if cell >= 0:
+                goes_left, missing = (
+                    scores <= edges.cells.greatest[cell],
+                    self.stats.features[c.feature].missing_code,
+                )
+                found[c] = edges.grouping(cell, c.feature, codes, goes_left, missing, c.test)
+        return found
 
     def _score_boundary(self, scores: Floats, sums: Floats) -> tuple[float, float]:
         """QDA's cut of the categories' scores, and its fallback."""
