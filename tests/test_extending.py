@@ -1,4 +1,4 @@
-"""The places at which the design is meant to be extended: a starting tree, and a split's own expression."""
+"""The places at which the design is meant to be extended: a method, a starting tree, and an expression."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,20 @@ from sqltree.sources.opening import open_source
 from sqltree.splitting.constraints import SplitConstraints
 from sqltree.splitting.growing_node import GrowingNode, reopen
 from sqltree.training.table import TrainingTable
-from tests.helpers import mixed_table, run_sql
+from tests.helpers import PENGUINS, ROOT, mixed_table, run_sql
+
+
+@pytest.mark.parametrize("target", ["species", "body_mass_g"])
+def test_the_manuals_own_method_works_through_fit(target, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page, names = (ROOT / "docs" / "architecture.md").read_text(), {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    tree = sqltree.fit(PENGUINS, target, method=names["Balanced"]())
+
+    assert tree.model.method == "Balanced"
+    assert tree.n_leaves > 3
+    assert all(tree.nodes[child].rows >= node.rows / 3 for node in tree.nodes for child in node.children)
+    assert sqltree.verify(tree, PENGUINS).mismatches == 0
 
 
 def grown(frame, target, root, depth, missing="learn"):
