@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from sqltree.arrays import Ints, batched
-from sqltree.model.nodes import Nodes
-from sqltree.model.splits import Grouping, Split
+from sqltree.model.nodes import Nodes, Split
+from sqltree.model.splits import Grouping
 from sqltree.pruning.grown_tree import GrownTree
 from sqltree.queries.quantities import leaf_lookup
 from sqltree.schema.profile import COLUMNS_PER_QUERY

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sqltree.arrays import Floats, gathered
-from sqltree.model.nodes import Nodes
-from sqltree.model.splits import Cut, Split
+from sqltree.model.nodes import Nodes, Split
+from sqltree.model.splits import Cut
 from sqltree.statistics.requests import Side
 from sqltree.targets.target import SupervisedTarget
 from sqltree.training.table import TrainingTable

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from sqltree.arrays import Floats, batched, is_short, midway
-from sqltree.model.nodes import Nodes
-from sqltree.model.splits import Cut, Split
+from sqltree.model.nodes import Nodes, Split
+from sqltree.model.splits import Cut
 from sqltree.schema.profile import COLUMNS_PER_QUERY
 from sqltree.training.quantiles import bin_ends
 from sqltree.training.table import TrainingTable

@@ -9,7 +9,8 @@ from sqltree.export.paths import node_paths
 from sqltree.model.columns import Column, Kind, Stored
 from sqltree.model.conditions import Condition, Members
 from sqltree.model.model import Model
-from sqltree.model.splits import Cut, Split
+from sqltree.model.nodes import Split
+from sqltree.model.splits import Cut
 
 Row = dict[int, Stored | None]  # by feature
 

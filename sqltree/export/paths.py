@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from sqltree.model.conditions import Condition
 from sqltree.model.model import Model
-from sqltree.model.nodes import Node
-from sqltree.model.splits import Expression, Split
+from sqltree.model.nodes import Node, Split
+from sqltree.model.splits import Expression
 
 Conditions = dict[Expression, Condition]  # in the order first met
 

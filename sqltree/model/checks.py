@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from sqltree.model.columns import Column, Kind, Stored
 from sqltree.model.model import Model
-from sqltree.model.nodes import Node, Nodes, depths
-from sqltree.model.splits import Cut, Split
+from sqltree.model.nodes import Node, Nodes, Split, depths
+from sqltree.model.splits import Cut
 from sqltree.model.tasks import Classification, Clustering, Regression
 
 MAX_DEPTH = 200

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from sqltree.arrays import Array, Floats, Ints
 from sqltree.model.record import Amount, Index, Record
-from sqltree.model.splits import Split
+from sqltree.model.splits import Cut, Grouping
+
+Split = Cut | Grouping
 
 
 class Test(Record, frozen=True):

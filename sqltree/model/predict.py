@@ -7,8 +7,7 @@ import numpy as np
 
 from sqltree.arrays import Array, Bools, Floats, Ints
 from sqltree.model.model import Model
-from sqltree.model.nodes import Node, shares
-from sqltree.model.splits import Split
+from sqltree.model.nodes import Node, Split, shares
 from sqltree.model.tasks import Classification, Regression
 from sqltree.model.values import Frame
 

@@ -128,6 +128,3 @@ class Grouping(_Split, frozen=True, tag="grouping"):
         for position, group in enumerate(self.groups):
             branch_of[list(group)] = position
         return np.asarray(branch_of.take(frame.codes(column).take(rows)))
-
-
-Split = Cut | Grouping

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from sqltree.arrays import power_of_two
 from sqltree.errors import SqlTreeError, listing
 from sqltree.model.columns import Column, Kind, Stored
-from sqltree.model.splits import Grouping, Split
+from sqltree.model.nodes import Split
+from sqltree.model.splits import Grouping
 from sqltree.model.values import to_stored
 from sqltree.schema.profile import Category, Profile
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from sqltree.arrays import Array, Floats, first_best
-from sqltree.model.nodes import Test
-from sqltree.model.splits import Grouping, Split
+from sqltree.model.nodes import Split, Test
+from sqltree.model.splits import Grouping
 from sqltree.targets.target import Target
 
 

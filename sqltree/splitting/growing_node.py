@@ -9,8 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from sqltree.arrays import Floats
-from sqltree.model.nodes import Nodes, Surrogate, Test
-from sqltree.model.splits import Split
+from sqltree.model.nodes import Nodes, Split, Surrogate, Test
 from sqltree.targets.target import Target
 
 

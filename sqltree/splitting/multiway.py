@@ -3,8 +3,8 @@
 import numpy as np
 
 from sqltree.arrays import Floats, Ints, gathered
-from sqltree.model.nodes import Test
-from sqltree.model.splits import Cut, Split
+from sqltree.model.nodes import Split, Test
+from sqltree.model.splits import Cut
 from sqltree.splitting.best_split import BestSplit, grouping, heaviest
 from sqltree.splitting.candidates import Scorer
 from sqltree.statistics.histogram import Histogram

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import Array, Ints, commonest_first
-from sqltree.model.splits import Cut, Split
+from sqltree.model.nodes import Split
+from sqltree.model.splits import Cut
 from sqltree.training.table import TrainingTable
 
 _RANGE = np.dtype(

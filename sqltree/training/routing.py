@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqltree.arrays import Floats, ratio
 from sqltree.model.model import Policy
-from sqltree.model.nodes import Surrogate
-from sqltree.model.splits import Cut, Grouping, Split
+from sqltree.model.nodes import Split, Surrogate
+from sqltree.model.splits import Cut, Grouping
 from sqltree.training.moves import Move, divide_rows, move_all, move_rows
 from sqltree.training.table import TrainingTable
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqltree.arrays import TIE, Floats, Ints
-from sqltree.model.splits import Cut, Split
+from sqltree.model.nodes import Split
+from sqltree.model.splits import Cut
 from sqltree.splitting.best_split import grouping
 from sqltree.splitting.constraints import is_admissible
 from sqltree.splitting.subsets import subset_masks
