@@ -1,20 +1,15 @@
-{# Takes:   readings (each a column's place and a spelling of numbers), and the ids of the first and last rows
-   Returns: a row for each of those, and one with no id for all the rows between. Each has for every reading
-            the count of its numbers, the sum, the sum of squares and the greatest size.
+{# Takes:   numbers (SQL for each), and the ids of the first row and the last few
+   Returns: a row for all the rows between those, and then one for each of them. It has for each of `numbers`
+            the count, the sum, the sum of squares and the greatest size.
 #}
-{% from "files/spellings.sql" import read %}
-SELECT
-    end_row,
-{% for _ in readings %}
-    {% set x = "x%d" % loop.index0 %}
-    COUNT({{ x }}), SUM({{ x }}), SUM({{ x }} * {{ x }}), MAX(abs({{ x }})),
-{% endfor %}
+SELECT (COUNT(COLUMNS('^x')), COALESCE(SUM(COLUMNS('^x')), 0), COALESCE(SUM(COLUMNS('^x') * COLUMNS('^x')), 0), COALESCE(MAX(abs(COLUMNS('^x'))), 0))
 FROM (
-    SELECT
-        CASE WHEN rowid = {{ row_ids[0] }} OR rowid >= {{ row_ids[1] }} THEN rowid END AS end_row,
-{% for place, spelling in readings %}
-        nullif(TRY_CAST({{ read("c%d" % place if spelling == "plain" else "CAST(c%d AS VARCHAR)" % place, spelling) }} AS DOUBLE), 'NaN') AS x{{ loop.index0 }},
+    SELECT CASE WHEN rowid = {{ row_ids[0] }} OR rowid >= {{ row_ids[1] }} THEN rowid END AS end_row,
+{% for x in numbers %}
+        nullif(TRY_CAST({{ x }} AS DOUBLE), 'NaN') AS x{{ loop.index }},
 {% endfor %}
     FROM {{ table }}
+    UNION ALL BY NAME SELECT NULL AS end_row
 )
-GROUP BY end_row
+WHERE end_row IS NULL OR end_row IN {{ row_ids }}
+GROUP BY end_row ORDER BY end_row NULLS FIRST

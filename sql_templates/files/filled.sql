@@ -1,1 +1,1 @@
-SELECT COUNT(c{{ place }}) FROM {{ table }}
+SELECT 1 FROM {{ table }} WHERE {{ field.key }} IS NOT NULL LIMIT 1

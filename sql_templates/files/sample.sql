@@ -1,10 +1,8 @@
-{# Returns: one row per column, with the share of its first values that each spelling can read. #}
-{% from "files/spellings.sql" import is_placeholder, read %}
-SELECT place{% for spelling in spellings %}, COUNT({{ read("x", spelling) }}) / COUNT(*){% endfor +%}
+{# Returns: one row per column, with the number of cells that each format reads among its commonest values. #}
+{% import "files/formats.sql" as read %}
+SELECT key{% for format in formats %}, SUM(CASE WHEN {{ read[format]("x") }} IS NULL THEN 0 ELSE n END){% endfor +%}
 FROM (
-{% for i in columns %}
-    (SELECT {{ i }} AS place, c{{ i }} AS x FROM {{ table }} WHERE NOT {{ is_placeholder("c%d" % i) }} LIMIT 1000)
-    {{ "UNION ALL" if not loop.last }}
-{% endfor %}
+    SELECT key, unnest(arg_max({x: x, n: n}, n + hash(x) / 2 ** 64, 1000), recursive := true)
+    FROM {{ values }} WHERE key IN {{ keys }} AND NOT is_na GROUP BY key
 )
-GROUP BY place
+GROUP BY key

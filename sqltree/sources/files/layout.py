@@ -1,182 +1,149 @@
-"""Where a file's table is: its delimiter, its header, and any title above that."""
+"""Where a file's table is: its delimiter, its header, and any title above that.
+
+DuckDB's sniffer is not used. It splits `a;b` over `1,5;2,5` at the commas, takes a title padded with commas
+for the header, and finds one column in a file that ends with a note.
+"""
 
 import codecs
 import csv
 import gzip
-import io
+import os
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import TextIO
 
-from sqltree.errors import SqlTreeError, listing, unknown
-from sqltree.sources.files.folders import partition_values
+from sqltree.errors import SqlTreeError
 from sqltree.sources.files.headers import check_is_header, find_header
 from sqltree.sources.files.options import ROWS_TO_JUDGE, File
+from sqltree.sources.files.sheets import copy_sheet
 
-SPREADSHEET = re.compile(r"\.(xlsx|xlsm|xls|ods)$", re.IGNORECASE)
-
-_BYTES_TO_JUDGE = 16 * 2**20
-_LINES_TO_JUDGE = 5_000
+_SPREADSHEET = re.compile(r"\.(xlsx|xlsm|xls|ods)$", re.IGNORECASE)
 _RULER = re.compile(r"[-+=:|\s]*[-=]{2}[-+=:|\s]*|-(\W-)+\s*")  # under a header, as sqlcmd and psql draw it
+_FIRST_BYTES, _LAST_BYTES = 2**24, 2**14
+_LINES_TO_JUDGE = 5_000
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A UTF-8 file whose first row is the header, and whose rows are of one width."""
+    """How read_csv is to read a file, or a copy of it."""
 
     path: str
     delimiter: str
-    names: list[str]  # empty where the header has none
+    n_skipped: int  # the lines above the data
+    header: list[str]
     notices: list[str]
-    partition: dict[str, str | None]  # the further columns that its folders' names give
 
 
-def lay_out(name: str, file: File, spare: Path, known_names: Collection[str], is_part: bool) -> Layout:
-    """A file that is not of that form is copied to `spare`. A row with one of `known_names` is a header."""
-    notices: list[str] = []
-    path, delimiter, encoding = name, file.delimiter, file.encoding
-    if SPREADSHEET.search(name):
-        _copy_sheet(name, file.sheet, sheet_copy := spare.with_suffix(".sheet"), notices)
-        path, delimiter, encoding = str(sheet_copy), "\t", "utf-8"
-    start, end = _both_ends(path)
-    encoding = encoding or (
-        "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
-    )
-    with io.TextIOWrapper(_opened(path), encoding, newline="") as source:
-        lines = source.readlines(_BYTES_TO_JUDGE)[:_LINES_TO_JUDGE]
-    lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
-    if any("\0" in line for line in lines):
+def lay_out(name: str, file: File, spare: Path, known_names: Collection[str]) -> Layout:
+    """A file that DuckDB would refuse or misread is copied to `spare`. `known_names` mark a header."""
+    path, delimiter, encoding, notices = name, file.delimiter, file.encoding, []
+    if _SPREADSHEET.search(name):
+        path, delimiter, encoding = f"{spare}.sheet", "\t", "utf-8"
+        notices = copy_sheet(name, file.sheet, Path(path))
+    with _open_text(path, encoding) as text:
+        lines = text.readlines(_FIRST_BYTES)
+        is_plain_text = text.encoding.startswith("utf-8") and isinstance(text.newlines, str)
+    if any("\0" in line for line in lines[:_LINES_TO_JUDGE]):
         raise SqlTreeError(
             f"{name!r} is not text, or is UTF-16 without a mark: then pass --encoding utf-16-le."
         )
+    lines[:1] = [line.lstrip("\ufeff") for line in lines[:1]]
     delimiter = delimiter or max(",;\t|", key=lambda candidate: _regularity(_rows(lines, candidate)[0]))
-    rows, first_lines = _rows(lines, delimiter)
-    if not any(any(row) for row in rows):
+    rows, last_lines = _rows(lines, delimiter)
+    if not any(map(any, rows)):
         raise SqlTreeError(f"{name!r} is empty.")
 
-    if file.header_row == 0:
-        names, n_skipped = [f"column{i + 1}" for i in range(max(map(len, rows)))], 0
+    if file.header_row is None:
+        index = find_header(rows)
+        if not any(cell.casefold() in known_names for cell in rows[index]):
+            check_is_header(name, rows, index)
+        if any(map(any, rows[:index])):
+            notices.append(
+                f"Took row {index + 1} of {name!r} for its header. For another, pass --header-row."
+            )
     else:
-        header = min(file.header_row, len(rows)) - 1 if file.header_row else find_header(rows)
-        names, n_skipped = (
-            [" ".join(cell.splitlines()) for cell in rows[header]] or [""],
-            first_lines[header + 1],
-        )
+        index = min(file.header_row, len(rows)) - 1
+    if file.header_row == 0:
+        header, n_skipped = [f"column{i + 1}" for i in range(max(map(len, rows)))], 0
+    else:
+        header, n_skipped = [" ".join(cell.splitlines()) for cell in rows[index]] or [""], last_lines[index]
         if n_skipped < len(lines) and _RULER.fullmatch(lines[n_skipped].replace(delimiter, " ")):
             n_skipped += 1
-        if not file.header_row and not any(cell.casefold() in known_names for cell in names):
-            check_is_header(name, rows, header)
-        if not file.header_row and any(any(row) for row in rows[:header]):
-            notices.append(
-                f"Took row {header + 1} of {name!r} for its header. For another, pass --header-row."
-            )
 
-    seen = filter(None, [*start.splitlines(), *end.splitlines()[1:]])
-    is_regular = (
-        (n_skipped, encoding) == (1, "utf-8")
-        and all(len(row) in (0, len(names)) for row in rows)
-        and min(map(bytes.count, seen, repeat(delimiter.encode()))) >= len(names) - 1
-        and (b"\r" not in start or start.count(b"\r") == start.count(b"\n"))
-    )
-    if not is_regular:
-        # Spaces before a quote would make it part of the cell. Otherwise they are the cell's own.
-        pads_quotes = re.search(f'(^|{re.escape(delimiter)}) +"', "".join(lines), re.MULTILINE)
-        with io.TextIOWrapper(_opened(path), encoding, newline="") as source:
-            body = (line.lstrip("\ufeff") for line in islice(source, n_skipped, None))
-            reader = csv.reader(
-                body,
-                delimiter=delimiter,
-                skipinitialspace=bool(pads_quotes) and delimiter != " ",
-                strict=True,
-            )
-            _copy_regular(name, reader, n_skipped, names, spare)
-    partition = partition_values(name) if is_part else {}
-    own = {cell.casefold() for cell in names}
-    partition = {column: value for column, value in partition.items() if column.casefold() not in own}
-    return Layout(path if is_regular else str(spare), delimiter, names, notices, partition)
+    layout = Layout(path, delimiter, n_skipped, header, notices)
+    is_rectangular = all(len(row) in (0, len(header)) for row in rows[index + 1 :])
+    if is_plain_text and is_rectangular and _suits_duckdb(layout, lines):
+        return layout
+    _rewrite(name, layout, encoding, lines, spare)
+    return Layout(str(spare), delimiter, 1, header, notices)
 
 
-def _both_ends(path: str) -> tuple[bytes, bytes]:
-    """Whole lines from the start and, of a longer file that is not compressed, the last bytes."""
-    with _opened(path) as raw:
-        start = raw.read(_BYTES_TO_JUDGE)
-        if not raw.read(1):
-            return start, b""
-        if not isinstance(raw, gzip.GzipFile):
-            raw.seek(-_BYTES_TO_JUDGE // 1000, io.SEEK_END)
-        return start[: start.rfind(b"\n") + 1], b"" if isinstance(raw, gzip.GzipFile) else raw.read()
-
-
-def _copy_regular(name: str, reader: Any, skipped: int, names: list[str], copy: Path) -> None:
-    """Short rows are filled here, since DuckDB's own filling hides a quote that is never closed."""
-    with copy.open("w", encoding="utf-8", newline="") as text:
-        writer, width, last = csv.writer(text, delimiter=reader.dialect.delimiter), len(names), 0
-        writer.writerow(names)
-        try:
-            for row in reader:
-                if len(row) > width and "".join(row[width:]).strip():
-                    raise csv.Error("it has more cells than the header")
-                if row or width == 1:  # an empty line is a row only where there is one column
-                    writer.writerow(row if len(row) == width else (row + [""] * width)[:width])
-                last = reader.line_num
-        except csv.Error as error:
-            fault = str(error).replace("unexpected end of data", "a quote is never closed")
-            raise SqlTreeError(
-                f"Cannot read line {skipped + last + 1:,} of {name!r}: {fault}. Mend it, or pass --delimiter "
-                "or --header-row."
-            ) from None
-
-
-def _opened(path: str) -> IO[bytes]:
-    return gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb")  # type: ignore[return-value]
-
-
-def _copy_sheet(path: str, wanted: str | None, copy: Path, notices: list[str]) -> None:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_path(path)
-        if wanted is not None and wanted not in book.sheet_names:
-            raise unknown("sheet", wanted, book.sheet_names)
-        names = book.sheet_names if wanted is None else [wanted]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
-    except CalamineError as error:
-        raise SqlTreeError(f"Cannot read {path!r} as a spreadsheet: {error}.") from None
-    if sheet and wanted is None and len(book.sheet_names) > 1:
-        notices.append(
-            f"Read the sheet {sheet.name!r} of {path!r}. To choose among {listing(book.sheet_names)}, "
-            "pass --sheet."
-        )
-    with copy.open("w", encoding="utf-8", newline="") as text:
-        # A spreadsheet holds every number as a double.
-        csv.writer(text, delimiter="\t").writerows(
-            [int(c) if isinstance(c, float) and c.is_integer() and abs(c) < 2**53 else c for c in row]
-            for row in (sheet.iter_rows() if sheet else ())
-        )
+def _open_text(path: str, encoding: str | None) -> TextIO:
+    opener = gzip.open if path.lower().endswith(".gz") else open
+    with opener(path, "rb") as raw:
+        is_utf16 = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return opener(path, "rt", encoding=encoding or ("utf-16" if is_utf16 else "utf-8"), newline="")
 
 
 def _rows(lines: Sequence[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
-    """The first rows, and the line on which each starts."""
-    reader, rows, first_lines = (
-        csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " "),
-        [],
-        [0],
-    )
-    try:
+    """The first rows, and the number of the line on which each ends."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
+    rows, last_lines = [], []
+    with suppress(csv.Error):  # a cell too long for Python's reader; the rows before it will do
         for row in islice(reader, ROWS_TO_JUDGE):
             rows.append([cell.strip() for cell in row])
-            first_lines.append(reader.line_num)
-    except csv.Error:
-        pass  # a cell too long for Python's reader; the rows before it will do
-    return rows, first_lines
+            last_lines.append(reader.line_num)
+    return rows, last_lines
 
 
 def _regularity(rows: Sequence[Sequence[str]]) -> tuple[bool, int, int]:
     """Whether most rows have one width above 1, how many have, and that width."""
     [(width, count)] = Counter(len(row) for row in rows if any(row)).most_common(1) or [(0, 0)]
     return width > 1, count, width
+
+
+def _suits_duckdb(layout: Layout, lines: list[str]) -> bool:
+    """Judged beforehand, since an error would abort the transaction."""
+    titles, body = lines[: layout.n_skipped][:-1], lines[layout.n_skipped :]
+    if '"' in "".join(titles):  # to skip `"Sales" report`, DuckDB skips the whole file
+        return False
+    if not layout.path.lower().endswith(".gz") and os.path.getsize(layout.path) > _FIRST_BYTES:
+        with open(layout.path, "rb") as raw:
+            raw.seek(-_LAST_BYTES, os.SEEK_END)
+            body += [line.decode(errors="replace") for line in raw.readlines()[1:]]
+    n_delimiters = len(layout.header) - 1
+    return not any(line.count(layout.delimiter) < n_delimiters and line.strip("\r\n") for line in body)
+
+
+def _rewrite(name: str, layout: Layout, encoding: str | None, lines: Sequence[str], copy: Path) -> None:
+    """Write the data as UTF-8, with one kind of line end, in rows of one width.
+
+    DuckDB's null_padding would hide a quote that is never closed, and strict_mode = false drop extra cells.
+    """
+    delimiter, width, line_number = layout.delimiter, len(layout.header), layout.n_skipped + 1
+    # Spaces before a quote would make it part of the cell. Otherwise they are the cell's own.
+    padded_quote = re.compile(f'(^|{re.escape(delimiter)}) +"')
+    pads_quotes = delimiter != " " and any(map(padded_quote.search, lines[:_LINES_TO_JUDGE]))
+    with _open_text(layout.path, encoding) as text, copy.open("w", encoding="utf-8", newline="") as output:
+        body = (line.lstrip("\ufeff") for line in islice(text, layout.n_skipped, None))
+        reader = csv.reader(body, delimiter=delimiter, skipinitialspace=pads_quotes, strict=True)
+        writer = csv.writer(output, delimiter=delimiter)
+        writer.writerow(layout.header)  # DuckDB takes the first line end, even in quotes, for the file's
+        try:
+            for row in reader:
+                if "".join(row[width:]).strip():
+                    raise csv.Error("it has more cells than the header")
+                if row or width == 1:  # an empty line is a row only where there is one column
+                    writer.writerow(row[:width] + [""] * (width - len(row)))
+                line_number = layout.n_skipped + reader.line_num + 1
+        except csv.Error as error:
+            fault = str(error).replace("unexpected end of data", "a quote is never closed")
+            raise SqlTreeError(
+                f"Cannot read line {line_number:,} of {name!r}: {fault}. Mend it, or pass --delimiter "
+                "or --header-row."
+            ) from None

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from sqltree.dialects.names import distinct_names
@@ -30,7 +31,7 @@ def export(engine: Engine, query: str, path: str, format: str) -> int:
         if format != "csv":
             types = decimal_types(writer, texts, decimals) | types
         types = holding_types(writer, texts, types)
-        typed = writer.dialect.render("files/cast.sql", source=texts, names=names, types=types)
+        typed = writer.dialect.render("files/select.sql", source=texts, values=_cast(writer, names, types))
         return export(writer, typed, path, format)
 
 
@@ -46,27 +47,25 @@ def _local_type(source: Source, name: str) -> str | None:
     )
 
 
+def _cast(engine: Engine, names: Iterable[str], types: Mapping[str, str]) -> dict[str, str]:
+    """SQL for each column, which keeps its type unless `types` has another."""
+    cast, quoted = engine.dialect.macros("files/formats.sql").cast, engine.dialect.identifier
+    return {name: cast(quoted(name), types[name]) if name in types else quoted(name) for name in names}
+
+
 def _write(engine: Engine, source: Source, path: str, format: str) -> int:
-    names, texts, types = list(source.columns), [], {}
     if format == "csv":
-        texts = [name for name, column in source.columns.items() if not column or column.kind == "text"]
-        names = distinct_names(
-            [f"'{n}" if re.match(_FORMULA, n, re.DOTALL) else n for n in names], longest=None
-        )
+        values = _cast(engine, source.columns, {})
+        for name, column in source.columns.items():
+            if not column or column.kind is Kind.TEXT:
+                values[name] = engine.dialect.render("files/no_formula.sql", x=values[name], formula=_FORMULA)
+        headings = [f"'{name}" if re.match(_FORMULA, name, re.DOTALL) else name for name in values]
+        values = dict(zip(distinct_names(headings, longest=None), values.values(), strict=True))
     else:
-        rounded = {
-            name: type_ for name, type_ in source.type_names.items() if _ROUNDED_IN_PARQUET.search(type_)
-        }
-        whole = {name: "DECIMAL(38, 0)" for name, type_ in rounded.items() if type_.endswith("HUGEINT")}
+        rounded = [name for name, type_ in source.type_names.items() if _ROUNDED_IN_PARQUET.search(type_)]
+        whole = {name: "DECIMAL(38, 0)" for name in rounded if source.type_names[name].endswith("HUGEINT")}
         types = dict.fromkeys(rounded, "VARCHAR") | holding_types(engine, source.sql, whole)
-    [(n_rows,)] = engine.records(
-        "files/copy.sql",
-        source=source.sql,
-        columns=dict(zip(source.columns, names, strict=True)),
-        texts=texts,
-        types=types,
-        formula=_FORMULA,
-        path=path,
-        format=format,
+        values = _cast(engine, source.columns, types)
+    return int(
+        engine.records("files/copy.sql", source=source.sql, values=values, path=path, format=format)[0][0]
     )
-    return int(n_rows)

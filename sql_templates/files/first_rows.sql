@@ -1,1 +1,0 @@
-(FROM {{ source }} LIMIT {{ n_rows }})

@@ -1,0 +1,1 @@
+SELECT COUNT(*) = 1 FROM {{ table }} WHERE {{ key }}::VARCHAR = {{ cell | string }}

@@ -1,1 +1,0 @@
-SELECT bool_or(misread) FROM {{ table }}
