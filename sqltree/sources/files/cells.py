@@ -97,3 +97,8 @@ class CellLoader:
             name, f"c{len(self.fields)}", has_heading, expected, bool(self._output and not expected)
         )
         return self.fields.setdefault(name.casefold(), field).key
+
+
+def any_cell(engine: Engine, table: str, key: str) -> str:
+    """Empty only if the whole column is."""
+    return "".join(str(cell) for (cell,) in engine.records("files/any_cell.sql", table=table, key=key))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sqltree.engines.engine import Engine, ParseWarning
 from sqltree.model.columns import Kind
-from sqltree.sources.files.cells import Field
+from sqltree.sources.files.cells import Field, any_cell
 from sqltree.sources.files.options import File
 
 # Macros of files/formats.sql. Of those that read a whole column, the first is taken.
@@ -88,6 +88,16 @@ def infer_types(
         else:
             conversions[key] = _others(field.name, found, order)
     return conversions
+
+
+def lossless_type(engine: Engine, table: str, key: str) -> str:
+    """For a column that is only passed on: the first type that would print every cell as it is now."""
+    cell = any_cell(engine, table, key)
+    decimal = f"DECIMAL(38, {min(len(cell.partition('.')[2]), 38)})"
+    for type_ in ("BIGINT", "DOUBLE", decimal, "BOOLEAN", "DATE", "TIMESTAMP", "TIME"):
+        if cell and not engine.records("files/changed_cell.sql", table=table, key=key, type=type_):
+            return type_
+    return "VARCHAR"
 
 
 def _match_formats(engine: Engine, values: str, keys: list[str]) -> dict[str, dict[str, _Match]]:

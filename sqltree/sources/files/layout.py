@@ -112,6 +112,8 @@ def _suits_duckdb(layout: Layout, lines: list[str]) -> bool:
     titles, body = lines[: layout.n_skipped][:-1], lines[layout.n_skipped :]
     if '"' in "".join(titles):  # to skip `"Sales" report`, DuckDB skips the whole file
         return False
+    if re.search(f'{re.escape(layout.delimiter)}  +"', "".join(body[:_LINES_TO_JUDGE])):
+        return False  # after two spaces, DuckDB takes a quote for part of the cell
     if not layout.path.lower().endswith(".gz") and os.path.getsize(layout.path) > _FIRST_BYTES:
         with open(layout.path, "rb") as raw:
             raw.seek(-_LAST_BYTES, os.SEEK_END)

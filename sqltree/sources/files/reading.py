@@ -15,11 +15,10 @@ import duckdb
 from sqltree.engines.engine import Engine, Source
 from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column, Kind
-from sqltree.sources.files.cells import CellLoader, Field
-from sqltree.sources.files.exact_types import lossless_type
+from sqltree.sources.files.cells import CellLoader, Field, any_cell
 from sqltree.sources.files.folders import partition_values
 from sqltree.sources.files.footers import drop_footers
-from sqltree.sources.files.inference import Conversion, infer_types
+from sqltree.sources.files.inference import Conversion, infer_types, lossless_type
 from sqltree.sources.files.layout import lay_out
 from sqltree.sources.files.options import Expected, File
 
@@ -56,7 +55,7 @@ def read_tabular(engine: Engine, paths: Sequence[str], file: File, expected: Exp
 
     notices = [notice for layout in layouts for notice in layout.notices][:10]
     notices += drop_footers(engine, table, fields, shown, keeps_rows=bool(expected.output))
-    fields = [f for f in fields if f.has_heading or engine.records("files/filled.sql", table=table, field=f)]
+    fields = [field for field in fields if field.has_heading or any_cell(engine, table, field.key)]
     conversions = infer_types(engine, table, fields, file, numbers)
     typed = _typed(engine, table, {field: conversions[field.key] for field in fields}, expected.output)
     return replace(typed, notices=tuple(notices))

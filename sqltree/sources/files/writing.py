@@ -10,7 +10,6 @@ from sqltree.engines import duckdb
 from sqltree.engines.engine import Engine, Source
 from sqltree.engines.server import Server
 from sqltree.model.columns import Kind
-from sqltree.sources.files.exact_types import decimal_types, holding_types
 
 _FORMULA = r"^(\s*(=.|[-+@].*[(|!+*/^&=]))"  # what a spreadsheet would run
 # DuckDB would write these to Parquet as doubles, to the millisecond, and without the offset.
@@ -28,9 +27,11 @@ def export(engine: Engine, query: str, path: str, format: str) -> int:
         texts = writer.dialect.render("files/dump.sql", path=str(dump), names=names)
         types = {name: type_ for name in names if (type_ := _local_type(source, name))}
         decimals = [name for name in names if source.type_names[name] == "numeric"]
-        if format != "csv":
-            types = decimal_types(writer, texts, decimals) | types
-        types = holding_types(writer, texts, types)
+        if decimals and format != "csv":
+            [scales] = writer.records("files/scales.sql", source=texts, names=decimals)
+            found = {name: f"DECIMAL(38, {n})" for name, n in zip(decimals, scales, strict=True) if n <= 38}
+            types = found | types
+        types = _holding(writer, texts, types)
         typed = writer.dialect.render("files/select.sql", source=texts, values=_cast(writer, names, types))
         return export(writer, typed, path, format)
 
@@ -45,6 +46,12 @@ def _local_type(source: Source, name: str) -> str | None:
     return {Kind.INTEGER: "BIGINT", Kind.DECIMAL: f"DECIMAL(38, {column.scale})"}.get(
         column.kind, column.kind.upper()
     )
+
+
+def _holding(engine: Engine, source: str, types: Mapping[str, str]) -> dict[str, str]:
+    """The types that can hold every value of their column."""
+    results = engine.records("files/holds.sql", source=source, types=types)[0] if types else ()
+    return {name: types[name] for name, holds in zip(types, results, strict=True) if holds}
 
 
 def _cast(engine: Engine, names: Iterable[str], types: Mapping[str, str]) -> dict[str, str]:
@@ -64,8 +71,7 @@ def _write(engine: Engine, source: Source, path: str, format: str) -> int:
     else:
         rounded = [name for name, type_ in source.type_names.items() if _ROUNDED_IN_PARQUET.search(type_)]
         whole = {name: "DECIMAL(38, 0)" for name in rounded if source.type_names[name].endswith("HUGEINT")}
-        types = dict.fromkeys(rounded, "VARCHAR") | holding_types(engine, source.sql, whole)
+        types = dict.fromkeys(rounded, "VARCHAR") | _holding(engine, source.sql, whole)
         values = _cast(engine, source.columns, types)
-    return int(
-        engine.records("files/copy.sql", source=source.sql, values=values, path=path, format=format)[0][0]
-    )
+    [(n_rows,)] = engine.records("files/copy.sql", source=source.sql, values=values, path=path, format=format)
+    return int(n_rows)

@@ -1,0 +1,1 @@
+SELECT {{ key }} FROM {{ table }} WHERE {{ key }} IS NOT NULL LIMIT 1
