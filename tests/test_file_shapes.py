@@ -226,6 +226,42 @@ def test_a_row_of_dashes_under_the_header_is_left_out(ruler, tmp_path):
     assert sqltree.fit(path, "shop", prune=None).classes == ["Nord", "Süd", "West"]
 
 
+@pytest.mark.parametrize("title", ["Sales", '"Sales" report', '"Sales\nby shop"', '5" pipes', "\n\nSales\n"])
+def test_no_title_costs_a_row(title, tmp_path):
+    assert root_of(saved(tmp_path, f"{title}\n{SALES.to_csv(index=False)}")) == (120, SALES.y.mean())
+
+
+def test_a_table_beside_five_empty_columns(tmp_path):
+    path = saved(tmp_path, "".join(f",,,,,{line}\n" for line in SALES.to_csv(index=False).splitlines()))
+
+    assert root_of(path) == (120, SALES.y.mean())
+
+
+def test_quotes_after_spaces_are_not_part_of_the_cell(tmp_path):
+    path = saved(tmp_path, 'x,y\n1,   "a"\n22,  "b"\n')
+
+    assert sqltree.fit(path, "y", prune=None).classes == ["a", "b"]
+
+
+def test_one_column_shows_the_order_of_anothers_dates(tmp_path):
+    path = saved(tmp_path, "x,y\n31/01/2024,01/02/2024\n")
+
+    assert sqltree.fit(path, "y", task="classification", prune=None).classes == [dt.date(2024, 2, 1)]
+
+
+def test_dates_are_found_in_a_short_file_that_starts_with_a_gap(tmp_path):
+    path = saved(tmp_path, "x,y\n1,NA\n2,2024-01-18\n3,2024-01-18\n")
+
+    assert sqltree.fit(path, "y", task="classification", prune=None).classes == [DAY]
+
+
+def test_a_files_own_column_comes_before_its_folders_name(tmp_path):
+    (tmp_path / "y=2024-01-18").mkdir()
+    saved(tmp_path / "y=2024-01-18", f"x,y\n1,{MOMENT}\n")
+
+    assert sqltree.fit(tmp_path, "y", task="classification", prune=None).classes == [MOMENT]
+
+
 def test_a_table_on_a_later_sheet_is_pointed_to(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         pd.DataFrame({"About": ["Sales by shop"]}).to_excel(book, sheet_name="Cover", index=False)

@@ -7,7 +7,7 @@
 SELECT
     {% for key in texts %}{{ key }}, {% endfor %}{% for key in numbers %}{{ key }}_number AS {{ key }}, {% endfor %}padded,
     concat_ws(',', NULL{% for key in numbers %},
-        CASE WHEN {{ is_plain(key, key ~ "_number") }} THEN NULL WHEN {{ key }} IS NOT NULL AND NOT {{ is_na_word(key) }} THEN '{{ key }}' END
+        CASE WHEN {{ is_plain(key, key ~ "_number") }} THEN NULL WHEN NOT {{ is_na_word(key) }} THEN '{{ key }}' END
     {% endfor %}) AS misread
 FROM (
     SELECT

@@ -2,13 +2,10 @@
 
 {% macro cast(x, type) %}TRY_CAST({{ x }} AS {{ type }}){% endmacro %}
 
-{# What stands for a missing value among numbers or dates. Among text it may be a value: NA is Namibia.
-   The first character rules out most text quickly. #}
+{# What stands for a missing value among numbers or dates. Among text it may be a value: NA is Namibia. #}
 {% macro is_na_word(x) -%}
-CASE WHEN strlen({{ x }}) <= 7 AND ({{ x }} < '0' OR {{ x }} >= '–' OR ord({{ x }}) IN (60, 63, 77, 78, 92, 109, 110)) THEN lower({{ x }}) IN (
-    'na', 'n/a', 'n.a.', 'nan', 'nat', '<na>', 'null', 'none', 'nil', 'missing', '\n', '?', '.', '-', '--', '–', '—',
-    '#n/a', '#na', '#div/0!', '#value!', '#num!', '#ref!', '#null!'
-) ELSE FALSE END
+lower({{ x }}) IN ('na', 'n/a', 'n.a.', 'nan', 'nat', '<na>', 'null', 'none', 'nil', 'missing', '\n', '?', '.', '-', '--', '–', '—',
+    '#n/a', '#na', '#div/0!', '#value!', '#num!', '#ref!', '#null!')
 {%- endmacro %}
 
 {# A number as programs write them starts like one, or like "inf". Looking first spares a slow cast that fails. #}

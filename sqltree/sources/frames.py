@@ -39,9 +39,8 @@ def scannable(source: Any, is_passed_on: Callable[[str], bool]) -> Scannable:
     if alike := [name for name in names if counts[name.lower()] > 1]:
         raise SqlTreeError(f"SQL cannot tell the columns {listing(alike)} apart. Rename all but one.")
     if library == "pyarrow" and names:
-        return Scannable(
-            source, {column.name: [] for column in source.schema if hasattr(column.type, "index_type")}
-        )
+        encoded = [column.name for column in source.schema if hasattr(column.type, "index_type")]
+        return Scannable(source, dict.fromkeys(encoded, ()))
     return _from_pandas(source, is_passed_on) if library == "pandas" and names else Scannable(source)
 
 
@@ -67,12 +66,9 @@ def _from_pandas(frame: Any, is_passed_on: Callable[[str], bool]) -> Scannable:
 def _lazy_files(source: Any) -> tuple[str, ...]:
     """Of a Polars LazyFrame, which tells them only in its plan, or of an Arrow dataset."""
     if type(source).__name__ == "LazyFrame":
-        paths = [
-            path for listed in re.findall(r"SCAN \[(.*)\]", source.explain()) for path in listed.split(", ")
-        ]
-    else:
-        paths = source.files if type(source).__name__ == "FileSystemDataset" else []
-    return tuple(map(glob.escape, paths))
+        scans = re.findall(r"SCAN \[(.*)\]", source.explain())
+        return tuple(glob.escape(path) for scan in scans for path in scan.split(", "))
+    return tuple(map(glob.escape, source.files)) if type(source).__name__ == "FileSystemDataset" else ()
 
 
 def _is_too_fine(column: Any) -> bool:
@@ -81,13 +77,12 @@ def _is_too_fine(column: Any) -> bool:
         return bool(column.dt.nanoseconds.any())
     if column.dtype.name.startswith("datetime64[ns, "):
         return bool(column.dt.nanosecond.any())
-    decimals = (
-        [v for v in column if isinstance(v, Decimal) and v.is_finite()]
-        if column.dtype.name == "object"
-        else []
-    )
-    whole_digits = max((max(value.adjusted() + 1, 0) for value in decimals), default=0)
-    return whole_digits + max((max(-int(value.as_tuple().exponent), 0) for value in decimals), default=0) > 38
+    if column.dtype.name != "object":
+        return False
+    decimals = [value for value in column if isinstance(value, Decimal) and value.is_finite()]
+    whole_digits = max([0, *(value.adjusted() + 1 for value in decimals)])
+    places = max([0, *(-int(value.as_tuple().exponent) for value in decimals)])
+    return whole_digits + places > 38
 
 
 def _is_span(dtype: Any) -> bool:

@@ -95,9 +95,8 @@ def _file(engine: DuckDB, file: File, expected: Expected) -> Source:
         paths = sorted(glob.glob(pattern, recursive=True))
     if _PARQUET.search(pattern) and (paths or "://" in path):
         listed = list(map(glob.escape, paths)) or [path]
-        return replace(
-            engine.describe(engine.dialect.render("files/parquet.sql", paths=listed)), files=(pattern,)
-        )
+        scan = engine.dialect.render("files/parquet.sql", paths=listed)
+        return replace(engine.describe(scan), files=(pattern,))
     if not paths:
         raise no_such_file("file", path)
     if TABULAR.search(pattern):

@@ -3,7 +3,6 @@
 import glob
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
 
 from sqltree.dialects.names import distinct_names
 from sqltree.engines.engine import Engine
@@ -40,11 +39,8 @@ class CellLoader:
     """Files are joined by their columns' names, in any letter case."""
 
     def __init__(self, engine: Engine, file: File, expected: Expected) -> None:
-        self._engine, self._output, self._sql = (
-            engine,
-            expected.output,
-            engine.dialect.macros("files/csv.sql"),
-        )
+        self._engine, self._output = engine, expected.output
+        self._sql = engine.dialect.macros("files/csv.sql")
         self._na = [file.na] if isinstance(file.na, str) else file.na
         self._scans: list[str] = []
         self._filters: set[str] = set()
@@ -52,16 +48,17 @@ class CellLoader:
         self.known = {column.name.casefold(): column for column in expected.columns}
         self.fields: dict[str, Field] = {}
 
-    def add(self, layout: Layout, partition: Mapping[str, str | None]) -> None:
+    def add(self, layout: Layout, partition: Mapping[str, str]) -> None:
         names = distinct_names([h or f"column{i + 1}" for i, h in enumerate(layout.header)], longest=None)
         header = {self._key(name, bool(h)): h for name, h in zip(names, layout.header, strict=True)}
         # DuckDB's hive_partitioning would overwrite a file's own column of the same name.
-        constants = {self._key(name, True): value or "" for name, value in partition.items()}
+        constants = {self._key(name): value for name, value in partition.items()}
         constants = {key: value for key, value in constants.items() if key not in header}
         self._scans.append(self._sql.scan(glob.escape(layout.path), layout, header, constants))
         self._own_keys.update(header)
         if len(header) > 1:
-            self._filters.add(self._sql.differs(islice(header.items(), _CELLS_COMPARED)))
+            named_first = sorted(header.items(), key=lambda cell: not cell[1])
+            self._filters.add(self._sql.differs(named_first[:_CELLS_COMPARED]))
 
     def load(self, numbers: Mapping[str, str], limit: int | None = None) -> str:
         """`numbers` gives the type, by key, of columns to cast on the way. See files/cells.sql."""
@@ -91,11 +88,9 @@ class CellLoader:
             limit=limit or "ALL",
         )
 
-    def _key(self, name: str, has_heading: bool) -> str:
-        expected = self.known.get(name.casefold())
-        field = Field(
-            name, f"c{len(self.fields)}", has_heading, expected, bool(self._output and not expected)
-        )
+    def _key(self, name: str, has_heading: bool = True) -> str:
+        key, expected = f"c{len(self.fields)}", self.known.get(name.casefold())
+        field = Field(name, key, has_heading, expected, is_passed_on=bool(self._output and not expected))
         return self.fields.setdefault(name.casefold(), field).key
 
 

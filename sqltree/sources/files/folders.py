@@ -29,7 +29,7 @@ def files_in(folder: str) -> tuple[list[str], str]:
     return paths, pattern
 
 
-def partition_values(path: str) -> dict[str, str | None]:
-    """The columns that the names of a file's folders give."""
+def partition_values(path: str) -> dict[str, str]:
+    """The columns that the names of a file's folders give. NULL is an empty value."""
     pairs = [part.split("=") for part in Path(path).parent.parts if part.count("=") == 1]
-    return {unquote(name): None if value in _NULLS else unquote(value) for name, value in pairs}
+    return {unquote(name): "" if value in _NULLS else unquote(value) for name, value in pairs}

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqltree.engines.engine import Engine
@@ -21,9 +20,7 @@ _ROW_COUNT = re.compile(r"\(\d+ \D+\)")  # as in (120 rows affected)
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
-def drop_footers(
-    engine: Engine, table: str, fields: Sequence[Field], shown: str, keeps_rows: bool
-) -> list[str]:
+def drop_footers(engine: Engine, table: str, fields: list[Field], shown: str, keeps_rows: bool) -> list[str]:
     """Returns a notice for each row. With `keeps_rows`, only those go that are surely no data."""
     keys = [field.key for field in fields]
     records = engine.records("files/end_rows.sql", table=table, keys=keys, n_last=_LAST_ROWS)
@@ -130,7 +127,7 @@ class _Ends:
         return (
             (self.has_sums(row, slice(row), _UNLIKELY) or (has_means and self._is_labelled(row)))
             and all(map(self._is_labelled, range(row + 1, len(self._rows))))
-            and sum(map(all, self._rows[row + 1 :])) <= _OTHER_STATISTICS
+            and len(list(filter(all, self._rows[row + 1 :]))) <= _OTHER_STATISTICS
         )
 
     def _is_note(self, row: int) -> bool:

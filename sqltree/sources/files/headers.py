@@ -1,4 +1,7 @@
-"""Which of a file's first rows holds the columns' names, if any does."""
+"""Which of a file's first rows holds the columns' names, if any does.
+
+DuckDB's sniffer takes `2021,2022,2023` for data, and a first row such as `big,red` for names.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +10,7 @@ from itertools import pairwise
 from sqltree.errors import SqlTreeError
 
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
-_VALUE = re.compile(
-    r"[-+($€£]*\.?\d([-+\d.,:/ %)]|(?<=\d)[eTZ])*", re.IGNORECASE
-)  # a number, a date or a time
+_VALUE = re.compile(r"(?i)[-+($€£]*\.?\d([-+\d.,:/ %)]|(?<=\d)[eTZ])*")  # a number, a date or a time
 _PLAIN, _YEAR = re.compile(r"-?\d+\.?\d*"), re.compile(r"(19|20)\d\d")
 _NO_VALUE = ("", "na", "n/a", "nan", "null", "none", "?", "-", ".")
 _REPEATED_HEADERS = 0.1  # of the rows, at most
@@ -18,18 +19,15 @@ _LEAST_ROWS = 10  # to tell whether a text is one of a column's categories
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:
     """The first row that names most columns, unless it has gaps and a full row of names follows."""
-    filled = [sum(map(bool, row)) for row in rows]
+    filled = [len(row) - row.count("") for row in rows]
     if len(rows[0]) == 2 and rows[0][1]:
         filled[0] = 2  # a frame's index has no name
-    usual = max(n for n in filled if sum(other >= n for other in filled) >= min(2, sum(map(bool, filled))))
+    widest, second = sorted([*filled, 0], reverse=True)[:2]
+    usual = second or widest
     first = next(index for index, n in enumerate(filled) if n > usual / 2)
-
-    def has_numbers(row: Sequence[str]) -> bool:
-        return any(map(_NUMBER.fullmatch, row))
-
-    fuller = next(index for index, n in enumerate(filled) if n >= usual)
-    is_header = not has_numbers(rows[fuller]) and any(map(has_numbers, rows[fuller + 1 : fuller + 4]))
-    return fuller if is_header and fuller - first <= 10 else first
+    full = next(index for index, n in enumerate(filled) if n >= usual)
+    has_numbers, *numbers_follow = (any(map(_NUMBER.fullmatch, row)) for row in rows[full : full + 4])
+    return full if any(numbers_follow) and not has_numbers and full - first <= 10 else first
 
 
 def check_is_header(name: str, rows: Sequence[Sequence[str]], header: int) -> None:
@@ -44,7 +42,7 @@ def check_is_header(name: str, rows: Sequence[Sequence[str]], header: int) -> No
         below = [value for value in below if value.casefold() not in _NO_VALUE]
         if cell.casefold() in _NO_VALUE or not below:
             continue
-        if 2 * sum(bool(_VALUE.fullmatch(value)) for value in below) > len(below):
+        if len(list(filter(_VALUE.fullmatch, below))) > len(below) / 2:
             above_values.append(cell)
             is_apart &= _stands_apart(cell, below)
         elif cell in below:
@@ -66,9 +64,8 @@ def check_is_header(name: str, rows: Sequence[Sequence[str]], header: int) -> No
 
 def _count_upwards(cells: Sequence[str]) -> bool:
     """As years do, or the numbers that pandas gives to columns."""
-    if len(cells) < 3 or not all(cell.isdecimal() for cell in cells):
-        return False
-    return all(int(b) == int(a) + 1 for a, b in pairwise(cells))
+    are_whole = len(cells) >= 3 and all(cell.isdecimal() for cell in cells)
+    return are_whole and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
 
 
 def _stands_apart(cell: str, below: Sequence[str]) -> bool:

@@ -63,9 +63,7 @@ def lay_out(name: str, file: File, spare: Path, known_names: Collection[str]) ->
         if not any(cell.casefold() in known_names for cell in rows[index]):
             check_is_header(name, rows, index)
         if any(map(any, rows[:index])):
-            notices.append(
-                f"Took row {index + 1} of {name!r} for its header. For another, pass --header-row."
-            )
+            notices += [f"Took row {index + 1} of {name!r} for its header. For another, pass --header-row."]
     else:
         index = min(file.header_row, len(rows)) - 1
     if file.header_row == 0:

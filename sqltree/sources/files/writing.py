@@ -43,9 +43,8 @@ def _local_type(source: Source, name: str) -> str | None:
         return None
     if column.kind is Kind.FLOAT:
         return {"numeric": None, "float4": "FLOAT"}.get(declared, "DOUBLE")
-    return {Kind.INTEGER: "BIGINT", Kind.DECIMAL: f"DECIMAL(38, {column.scale})"}.get(
-        column.kind, column.kind.upper()
-    )
+    numbers = {Kind.INTEGER: "BIGINT", Kind.DECIMAL: f"DECIMAL(38, {column.scale})"}
+    return numbers.get(column.kind, column.kind.upper())
 
 
 def _holding(engine: Engine, source: str, types: Mapping[str, str]) -> dict[str, str]:
