@@ -1,1 +1,0 @@
-SELECT COUNT(c{{ place }}) FROM {{ table }}
