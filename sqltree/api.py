@@ -71,9 +71,8 @@ def fit(
         snapshot = engine.snapshot(found, roles.column_names)
         report("Profiling the columns")
         needs_classes = label is not None or request.needs_classes
-        schema = read_schema(
-            engine, snapshot.sql, roles, task or request.implied_task(), missing, needs_classes
-        )
+        task = task or request.implied_task()
+        schema = read_schema(engine, snapshot.sql, roles, task, missing, needs_classes)
         plan = request.plan(schema.task)
         tell(schema.notices)
         learned = supervised_target(schema, priors, costs, label)

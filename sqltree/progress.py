@@ -30,12 +30,8 @@ def reporting(progress: bool | Report) -> Iterator[Report]:
 
     def report(step: str) -> None:
         if progress and (elapsed := time.monotonic() - started) >= QUIET_SECONDS:
-            print(
-                f"{erase}[{elapsed:5.1f} s] {step}",
-                end="" if on_terminal else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
+            line = f"{erase}[{elapsed:5.1f} s] {step}"
+            print(line, end="" if on_terminal else "\n", file=sys.stderr, flush=True)
 
     try:
         yield report

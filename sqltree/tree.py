@@ -133,9 +133,8 @@ class Tree:
             raise SqlTreeError(
                 f"The form {form!r} gives every output, so it takes no output, label or target."
             )
-        return statements.statement(
-            self._cases(dialect), form, source, [keep] if isinstance(keep, str) else keep, name
-        )
+        kept = [keep] if isinstance(keep, str) else keep
+        return statements.statement(self._cases(dialect), form, source, kept, name)
 
     @overload
     def rules(
@@ -185,9 +184,8 @@ class Tree:
         """
         task, routing = self.model.task, self._routing(frame, allow_unseen)
         if target is not None:
-            return np.asarray(
-                native_array(*target_predictions(self.model, target))[routing.leaf_numbers() - 1]
-            )
+            by_segment = native_array(*target_predictions(self.model, target))
+            return np.asarray(by_segment[routing.leaf_numbers() - 1])
         if isinstance(task, Classification):
             return np.asarray(native_array(task.target, task.target.levels)[routing.classes(task)])
         return routing.quantities(task) if isinstance(task, Regression) else routing.leaf_numbers()

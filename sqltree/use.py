@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from typing import TextIO
+from typing import Literal, TextIO
 
 from sqltree.dialects.catalog import dialect_named
 from sqltree.engines.connect import connect
@@ -74,9 +74,8 @@ def score(
         format = writing.check_file(into, replace)
     elif isinstance(into, str):
         format = None
-    with open_for_scoring(
-        tree.model, source, con, writes=not format, output="text" if format == "csv" else "typed"
-    ) as scored:
+    output: Literal["text", "typed"] = "text" if format == "csv" else "typed"
+    with open_for_scoring(tree.model, source, con, writes=not format, output=output) as scored:
         query = writing.scoring_query(scored, keep)
         check_values(scored, allow_unseen)
         if not isinstance(into, str | os.PathLike):

@@ -12,7 +12,6 @@ import sqltree
 from sqltree import Cart, CostComplexity
 from sqltree.builder import builder
 from sqltree.model.splits import Cut
-from sqltree.queries import cache
 from sqltree.splitting import exact
 from sqltree.training import table
 from tests.helpers import mixed_table, rows_by_node, run_sql, scored, tiny
@@ -110,7 +109,6 @@ def test_the_fast_search_equals_trying_every_split(seed, monkeypatch):
         (exact, "_ROWS_WORTH_A_SCAN"),
         (exact, "_SHARE_WORTH_A_SCAN"),
         (builder, "_ROWS_WORTH_SUBTRACTING"),
-        (cache, "_PARTITIONS_WORTH_SKIPPING"),
         (table, "_ROWS_WORTH_A_SKETCH"),
     ]:
         if seed % 7:  # as on a table of millions

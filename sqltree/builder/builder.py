@@ -50,9 +50,7 @@ class TreeBuilder:
         self._subtraction: SiblingSubtraction | None = None  # for the next level
         self._n_partitions = 0
         self._root: dict[GrowingNode, GrowingNode] = {}
-        self._measured: dict[
-            GrowingNode, Floats
-        ] = {}  # the last sums on a node's path that were not inferred
+        self._measured: dict[GrowingNode, Floats] = {}  # the last sums on its path that were not inferred
 
     def grow(self, roots: Sequence[GrowingNode], report: Report, rows_to_leaves: bool = False) -> None:
         """Tree t starts with the rows in partition t, and is changed in place.
@@ -96,10 +94,9 @@ class TreeBuilder:
         if leaves and self._pruner and self._pruner.stops_early:
             assert isinstance(target, SupervisedTarget)
             roots = [self._root[leaf] for leaf in leaves]
-            finished = (
-                tuple(target.leaf(node.sums, node.centre) for node in nodes) for nodes in (leaves, roots)
-            )
-            leaves = list(compress(leaves, self._pruner.may_keep_split(target, *finished)))
+            own = tuple(target.leaf(node.sums, node.centre) for node in leaves)
+            above = tuple(target.leaf(node.sums, node.centre) for node in roots)
+            leaves = list(compress(leaves, self._pruner.may_keep_split(target, own, above)))
         return sorted(leaves, key=lambda leaf: leaf.partition)
 
     def _split(self, frontier: Sequence[GrowingNode], roots: Sequence[GrowingNode]) -> None:
@@ -148,9 +145,7 @@ class TreeBuilder:
                 else:
                     child.partitions = [self._new_partition()]
                     parent_partitions.append(parent.partition)
-            routes.append(
-                Route(parent.partition, parent.split, [child.partition for child in parent.children])
-            )
+            routes.append(Route(parent.partition, parent.split, [c.partition for c in parent.children]))
         new = range(first_new, self._n_partitions)
         self._subtraction = SiblingSubtraction(new, np.array(parent_partitions)) if subtracts else None
         return routes
@@ -171,10 +166,7 @@ class TreeBuilder:
         if policy == "surrogate" and chosen:
             table.relation.materialize()
             _find_surrogates(table, chosen, routes[: len(chosen)])
-        routes = [
-            replace(route, surrogates=parent.surrogates)
-            for route, parent in zip(routes, parents, strict=True)
-        ]
+        routes = [replace(r, surrogates=p.surrogates) for r, p in zip(routes, parents, strict=True)]
         partitions = range(routes[0].children[0], self._n_partitions)
         sums = place_waiting(table, routes, policy, partitions)
         for child in (child for parent in parents for child in parent.children):

@@ -36,9 +36,8 @@ def segment(
     report: Report,
 ) -> Model:
     # The method applies its own min_gain, which is relative.
-    limits = dataclasses.replace(
-        requested.for_table(method.traits, schema.total_weight, math.inf), min_gain=-math.inf
-    )
+    limits = requested.for_table(method.traits, schema.total_weight, math.inf)
+    limits = dataclasses.replace(limits, min_gain=-math.inf)
     nodes: tuple[Node, ...] = (Node(float(schema.total_weight)),)
     if target.by_field and schema.features:
         report("Encoding the rows")
@@ -50,9 +49,8 @@ def segment(
 
     report("Describing the segments")
     fields = schema.fields
-    task = Clustering(
-        tuple(f.column for f in fields), tuple(target.by_field.get(i, 0.0) for i in range(len(fields)))
-    )
+    weights = tuple(target.by_field.get(i, 0.0) for i in range(len(fields)))
+    task = Clustering(tuple(field.column for field in fields), weights)
     model = model_of(schema, method.traits.name, task, nodes, "learn")
     ends = [
         (0.0, 0.0) if f.column.levels else (float(f.stored(f.least)), float(f.stored(f.greatest)))

@@ -54,11 +54,9 @@ def with_equations(
 ) -> Nodes:
     found = cross_products(table, scalers, nodes, leaf_of_partition)
     fits = [_least_squares(*parts) for parts in zip(found.weight, found.mean, found.products, strict=True)]
-    collapsed = (
-        _not_worth_splitting(nodes, found.weight, fits, table.target.unit)
-        if prune
-        else np.zeros(len(nodes), dtype=bool)
-    )
+    collapsed = np.zeros(len(nodes), dtype=bool)
+    if prune:
+        collapsed = _not_worth_splitting(nodes, found.weight, fits, table.target.unit)
     pruned, kept = subtree(nodes, collapsed)
     schema, unit = table.schema, table.target.unit
     factors = [g.factor * unit * 10 ** schema.features[g.feature].column.scale for g in scalers]
@@ -107,8 +105,7 @@ def _not_worth_splitting(nodes: Nodes, weights: Floats, fits: Sequence[_Fit], un
     for index in reversed(range(len(nodes))):
         if children := nodes[index].children:
             below = sum(best[c][0] for c in children), sum(best[c][1] for c in children) + 1
-            collapsed[index] = adjusted(weights[index], *best[index]) <= adjusted(weights[index], *below) * (
-                1 + TIE
-            )
+            as_leaf, as_split = adjusted(weights[index], *best[index]), adjusted(weights[index], *below)
+            collapsed[index] = as_leaf <= as_split * (1 + TIE)
             best[index] = best[index] if collapsed[index] else below
     return collapsed

@@ -48,9 +48,8 @@ def train(
 ) -> Model:
     method, pruner, task = plan.method, plan.pruner, target.task
     limits = requested.for_table(method.traits, schema.total_weight, min(schema.class_totals, default=np.inf))
-    constraints = SplitConstraints(
-        limits.min_leaf, plan.missing, schema.design_effect, pruner.rounding if pruner else 0.0
-    )
+    rounding = pruner.rounding if pruner else 0.0
+    constraints = SplitConstraints(limits.min_leaf, plan.missing, schema.design_effect, rounding)
     scalers = equations.equation_scalers(engine, schema) if method.has_equations else []
 
     report("Encoding the rows")

@@ -35,9 +35,8 @@ def grown_trees(
     grown, first = [], 0
     for nodes in trees:
         end = first + len(nodes)
-        own = np.where(
-            (leaf_of_partition >= first) & (leaf_of_partition < end), leaf_of_partition - first, -1
-        )
+        is_own = (leaf_of_partition >= first) & (leaf_of_partition < end)
+        own = np.where(is_own, leaf_of_partition - first, -1)
         sums = target.pool_held_out(nodes, held_out[first:end]) if table.has_held_out else held_out[first:end]
         grown.append(GrownTree(target, nodes, sums, own, table.schema.design_effect))
         first = end
@@ -71,9 +70,8 @@ def with_held_out_values(table: TrainingTable, nodes: Nodes, leaf_of_partition: 
         if node.split and node.split.feature in found:
             leaf, code = found[node.split.feature]
             codes = set(code[slice(*np.searchsorted(leaf, [index, ends[index]]))].tolist())
-            result[index] = replace(
-                node, split=_listing(node.split, codes, table.n_codes(node.split.feature))
-            )
+            missing_code = table.n_codes(node.split.feature)
+            result[index] = replace(node, split=_listing(node.split, codes, missing_code))
     return tuple(result)
 
 

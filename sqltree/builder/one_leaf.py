@@ -11,9 +11,8 @@ def why_never_tried(schema: Schema, limits: Limits, growing_rows: float) -> str 
     if not schema.features:
         return "no feature varies, other than identifiers"
     target = schema.target
-    if len(schema.class_totals) == 1 or (
-        target and not schema.class_totals and target.least == target.greatest
-    ):
+    is_one_value = bool(target and not schema.class_totals and target.least == target.greatest)
+    if is_one_value or len(schema.class_totals) == 1:
         return "the target never varies"
     if round(growing_rows, 6) >= limits.min_split:
         return None

@@ -71,14 +71,7 @@ class Request:
         pruner = prune if isinstance(prune, Pruner) else None
         if not pruner and prune not in (None, "none", "default"):
             pruner = _named("pruning method", prune, PRUNERS)()
-        return cls(
-            method,
-            pruner,
-            prune == "default",
-            cast(Policy | None, missing),
-            has_priors,
-            max_bins,
-        )
+        return cls(method, pruner, prune == "default", cast(Policy | None, missing), has_priors, max_bins)
 
     def implied_task(self) -> str | None:
         """A criterion or linear leaves may say that whole numbers are a quantity."""

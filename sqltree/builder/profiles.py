@@ -31,10 +31,7 @@ def measure_profiles(
     for batch in batched(ordered, COLUMNS_PER_QUERY) or [[]]:
         # The source may have another type, and so other ticks, than training had.
         own = [scored.own(columns[i]) for i in batch]
-        per_tick = [
-            _ticks_per_unit(column) / _ticks_per_unit(columns[i])
-            for i, column in zip(batch, own, strict=True)
-        ]
+        per_tick = [_tick_ratio(column, columns[i]) for i, column in zip(batch, own, strict=True)]
         units = [power_of_two(ranges[i][1]) for i in batch]
         measured = [
             (c, ranges[i][0] * k, unit * k) for i, c, k, unit in zip(batch, own, per_tick, units, strict=True)
@@ -59,9 +56,8 @@ def measure_profiles(
         counts[segment, cell] = weight
         counts[0] = counts.sum(axis=0)
         for i, start, end in zip(batch, offsets, offsets[1:], strict=False):
-            summaries[i] = [
-                Summary(sum(row), counts=tuple(row[:-1])) for row in counts[:, start : end - 1].tolist()
-            ]
+            by_segment = counts[:, start : end - 1].tolist()
+            summaries[i] = [Summary(sum(row), counts=tuple(row[:-1])) for row in by_segment]
     return weights, tuple(tuple(summaries[i][k] for i in range(len(columns))) for k in range(len(weights)))
 
 
@@ -72,18 +68,15 @@ def _with_total(segment: Floats, sums: Floats, size: int) -> Floats:
     return table
 
 
-def _ticks_per_unit(column: Column) -> float:
-    return 1 / 86_400 if column.kind is Kind.DATE else float(10**column.scale)
+def _tick_ratio(own: Column, trained: Column) -> float:
+    per_unit = [1 / 86_400 if c.kind is Kind.DATE else float(10**c.scale) for c in (own, trained)]
+    return per_unit[0] / per_unit[1]
 
 
 def _coded(scored: ScoringInput, column: Column) -> Field:
     own = scored.own(column)
-    per_tick = _ticks_per_unit(own) / _ticks_per_unit(column)
+    per_tick = _tick_ratio(own, column)
     is_same = (own.kind, own.scale) == (column.kind, column.scale)
     levels = column.levels if is_same else tuple(float(level) * per_tick for level in column.levels)
-    return Field(
-        replace(own, levels=levels, padding=column.padding),
-        "nominal",
-        True,
-        labels=tuple(map(str, levels)) if own.kind is Kind.TEXT else (),
-    )
+    labels = tuple(map(str, levels)) if own.kind is Kind.TEXT else ()
+    return Field(replace(own, levels=levels, padding=column.padding), "nominal", True, labels=labels)

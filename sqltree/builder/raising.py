@@ -27,12 +27,10 @@ def reroute(
     requests: Sequence[tuple[Sequence[int], GrowingNode]],
 ) -> list[GrowingNode]:
     """See `Reroute`. The builder starts from the subtrees, on a copy of the rows, and grows nothing."""
-    sources = np.array(
-        [(partition, goal) for goal, (partitions, _) in enumerate(requests) for partition in partitions],
-        np.int32,
-    )
+    pairs = [(partition, goal) for goal, (partitions, _) in enumerate(requests) for partition in partitions]
+    sources, goals = np.array(pairs, np.int32).T.copy()
     copy = replace(table, relation=Relation(table.engine, table.relation.is_storable))
-    with table.lookup({"partition_id": sources[:, 0].copy(), "destination": sources[:, 1].copy()}) as name:
+    with table.lookup({"partition_id": sources, "destination": goals}) as name:
         copy.relation.fill("training/gather.sql", table=table, sources=name)
     roots = [subtree.copy() for _, subtree in requests]
     nodes = [node for root in roots for node in root.descendants()]

@@ -37,11 +37,8 @@ def show(
     }
     check_choice("format", format, formats)
     tree = flags.model(model, db)
-    views = (
-        [text.importance_text] * importance
-        + [text.pruning_text] * pruning
-        + [text.surrogates_text] * surrogates
-    )
+    wanted = {text.importance_text: importance, text.pruning_text: pruning, text.surrogates_text: surrogates}
+    views = [view for view, is_wanted in wanted.items() if is_wanted]
     print("\n\n".join(view(tree.model) for view in views) or formats[format](tree))
 
 
@@ -79,7 +76,7 @@ def rules(
     source: Annotated[str | None, flag("The rows to simplify on: the training table.")] = None,
 ) -> None:
     """Print a rule for each leaf, or a simplified rule set."""
-    check_choice("format", format, [*tables.FORMATS, *["sql"] * simplify])
+    check_choice("format", format, [*tables.FORMATS, "sql"] if simplify else tables.FORMATS)
     if simplify != (source is not None):
         raise SqlTreeError("--simplify and --source go together: simplifying reads the training rows.")
     tree = Tree(with_label(flags.model(model, db).model, label))

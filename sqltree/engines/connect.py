@@ -22,11 +22,8 @@ def _engine_for(con: object, source: object, writes: bool) -> AbstractContextMan
         from sqltree.engines.postgres import connect as to_postgres
 
         return to_postgres(con, writes)
-    if (
-        library == "pyspark"
-        or scheme == "sc"
-        or (con is None and type(source).__module__.startswith("pyspark"))
-    ):
+    is_spark_frame = con is None and type(source).__module__.startswith("pyspark")
+    if library == "pyspark" or scheme == "sc" or is_spark_frame:
         from sqltree.engines.spark import connect as to_spark
 
         return to_spark(con, source)

@@ -141,9 +141,7 @@ class DuckDB(Engine):
         if not (name := resolved(catalog, parts)):
             return None
         parameters = next(entry[3] for entry in catalog if entry[:3] == name)
-        return Function(
-            name, [Column(parameter, Kind.TEXT) for parameter in parameters]
-        )  # a macro has no types
+        return Function(name, [Column(each, Kind.TEXT) for each in parameters])  # a macro has no types
 
     def reads_table(self, source: Source, name: Sequence[str]) -> bool:
         return tuple(name) in Inputs(self, source.sql).tables
@@ -159,11 +157,8 @@ class DuckDB(Engine):
         # Unlike execute(), sql() only binds, and its errors leave the caller's transaction alive.
         relation = self._call(self._con.sql, self.dialect.render("source/columns.sql", source=sql, names=[]))
         types = dict(zip(relation.columns, relation.types, strict=True))
-        return Source(
-            sql,
-            {name: typed_column(name, type_) for name, type_ in types.items()},
-            {name: str(type_) for name, type_ in types.items()},
-        )
+        columns = {name: typed_column(name, type_) for name, type_ in types.items()}
+        return Source(sql, columns, {name: str(type_) for name, type_ in types.items()})
 
     def snapshot(self, source: Source, names: list[str]) -> Source:
         if source.scratch or source.is_stable:

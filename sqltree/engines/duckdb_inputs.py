@@ -29,10 +29,8 @@ class Inputs:
                 self._follow_function(node["function"], schema)
 
     def _follow_function(self, call: dict[str, Any], schema: Sequence[str]) -> None:
-        name, texts = (
-            call["function_name"],
-            [part["text"] for part in _nodes(call) if part.get("kind") == "STRING"],
-        )
+        name = call["function_name"]
+        texts = [part["text"] for part in _nodes(call) if part.get("kind") == "STRING"]
         if name == "query":
             self._read("".join(texts), schema)
         elif name not in self._functions and not name.startswith("read_"):

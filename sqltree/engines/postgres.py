@@ -92,31 +92,24 @@ class Postgres(Server):
             raise not_in_database(source, "PostgreSQL")
         catalog = self.records("postgres/catalog.sql")
         if found := find_table(catalog, self.dialect, source):
-            return replace(
-                self.describe(found[0]), is_stable=found[1] and self._has_snapshot, is_lasting=True
-            )
+            sql, is_table = found
+            return replace(self.describe(sql), is_stable=is_table and self._has_snapshot, is_lasting=True)
         if is_query(source):
             return self.describe(self._subquery(source))
-        raise (
-            not_in_database(Path(source), "PostgreSQL")
-            if os.path.isfile(source)
-            else no_such_table(catalog, source, "public")
-        )
+        if os.path.isfile(source):
+            raise not_in_database(Path(source), "PostgreSQL")
+        raise no_such_table(catalog, source, "public")
 
     def describe(self, sql: str) -> Source:
         # The binary protocol takes one statement only, so a source cannot smuggle in a second.
-        self._cursor.execute(
-            logged(self.dialect.render("postgres/describe.sql", source=sql)), binary=True, prepare=False
-        )
+        query = self.dialect.render("postgres/describe.sql", source=sql)
+        self._cursor.execute(logged(query), binary=True, prepare=False)
         described = [(c.name, c.type_code, c.scale) for c in self._cursor.description or ()]
         if len({name for name, *_ in described}) < len(described):
             raise SqlTreeError("The source has two columns of one name. Rename one in the SELECT.")
         type_of = dict(self.records("postgres/types.sql", oids={0, *(oid for _, oid, _ in described)}))
-        return Source(
-            sql,
-            {name: _typed_column(name, type_of[oid], scale) for name, oid, scale in described},
-            {name: type_of[oid] for name, oid, _ in described},
-        )
+        columns = {name: _typed_column(name, type_of[oid], scale) for name, oid, scale in described}
+        return Source(sql, columns, {name: type_of[oid] for name, oid, _ in described})
 
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
         found = self.records("postgres/locate.sql", name=quoted(self.dialect, parts))
@@ -182,9 +175,7 @@ class Postgres(Server):
 
     def check_unchanged(self) -> None:
         """Of the sources that could be neither copied nor held still."""
-        if any(
-            self.records("postgres/fingerprint.sql", **context) != first for context, first in self._watched
-        ):
+        if any(self.records("postgres/fingerprint.sql", **read) != first for read, first in self._watched):
             raise SqlTreeError(
                 "The source gave different rows when it was read again, and temporary tables are not allowed "
                 "here. Use a table, outside a transaction or in a REPEATABLE READ one."
@@ -196,9 +187,8 @@ class Postgres(Server):
         return list(map(_array, columns))
 
     def batches(self, size: int, template: str, /, **context: Any) -> Iterator[list[Any]]:
-        with psycopg.ServerCursor(
-            self._connection, scratch_name(), row_factory=psycopg.rows.tuple_row
-        ) as cursor:
+        cursor = psycopg.ServerCursor(self._connection, scratch_name(), row_factory=psycopg.rows.tuple_row)
+        with cursor:
             cursor.execute(logged(self.dialect.render(template, **context)))
             while rows := cursor.fetchmany(size):
                 yield list(map(list, zip(*rows, strict=True)))
@@ -232,10 +222,8 @@ class Postgres(Server):
 
     def dump(self, source: Source, path: Path) -> None:
         query = self.dialect.render("source/columns.sql", source=source.sql, names=[])
-        with (
-            self._cursor.copy(logged(self.dialect.render("postgres/copy_out.sql", query=query))) as rows,
-            path.open("wb") as file,
-        ):
+        statement = self.dialect.render("postgres/copy_out.sql", query=query)
+        with self._cursor.copy(logged(statement)) as rows, path.open("wb") as file:
             file.writelines(rows)
 
 

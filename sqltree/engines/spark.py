@@ -105,31 +105,25 @@ class Spark(Server):
         if source.lower().endswith(".parquet"):
             return self.open(self._session.read.parquet(source))
         if not self.locate(name_parts(source)):
-            raise unknown(
-                "table or view", source, [table.name for table in self._session.catalog.listTables()]
-            )
+            names = [table.name for table in self._session.catalog.listTables()]
+            raise unknown("table or view", source, names)
         return replace(self.describe(relation(self.dialect, source)), is_lasting=True)
 
     def describe(self, sql: str) -> Source:
-        fields = self._frame(self.dialect.render("source/columns.sql", source=sql, names=[])).schema.fields
-        return Source(
-            sql,
-            {field.name: _typed_column(field.name, field.dataType) for field in fields},
-            {field.name: field.dataType.simpleString() for field in fields},
-        )
+        fields = self._read(sql).schema.fields
+        columns = {field.name: _typed_column(field.name, field.dataType) for field in fields}
+        return Source(sql, columns, {field.name: field.dataType.simpleString() for field in fields})
 
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
         return parts if self._session.catalog.tableExists(quoted(self.dialect, parts)) else None
 
     def reads_table(self, source: Source, name: Sequence[str]) -> bool:
-        return not set(self._files(source.sql)).isdisjoint(self._files(quoted(self.dialect, name)))
+        files = self._read(quoted(self.dialect, name)).inputFiles()
+        return not set(files).isdisjoint(self._read(source.sql).inputFiles())
 
     def files_read(self, source: Source) -> Sequence[str]:
-        return [
-            glob.escape(unquote(url.path))
-            for url in map(urlparse, self._files(source.sql))
-            if url.scheme == "file"
-        ]
+        urls = map(urlparse, self._read(source.sql).inputFiles())
+        return [glob.escape(unquote(url.path)) for url in urls if url.scheme == "file"]
 
     def replace(self, kind: str, name: Sequence[str], query: str) -> None:
         if kind == "VIEW":
@@ -146,9 +140,7 @@ class Spark(Server):
         self.execute("scoring/rename.sql", kind=kind, name=draft, new_name=final)
 
     def snapshot(self, source: Source, names: list[str]) -> Source:
-        copy, n_rows = self._store(
-            self._frame(self.dialect.render("source/columns.sql", source=source.sql, names=names))
-        )
+        copy, n_rows = self._store(self._read(source.sql, names))
         partitions = "spark.sql.shuffle.partitions"
         if str(usual := self._session.conf.get(partitions)).isdigit():
             self._set(partitions, str(min(int(str(usual)), 2 + n_rows // _ROWS_PER_SHUFFLE_PARTITION)))
@@ -197,10 +189,8 @@ class Spark(Server):
         self._cleanup.callback(self._quietly, remove, tag)
         self._cleanup.push(lambda failure, *_: self._quietly(cancel, tag) if failure else None)
 
-    def _files(self, source: str) -> list[str]:
-        return list(
-            self._frame(self.dialect.render("source/columns.sql", source=source, names=[])).inputFiles()
-        )
+    def _read(self, source: str, names: Sequence[str] = ()) -> DataFrame:
+        return self._frame(self.dialect.render("source/columns.sql", source=source, names=names))
 
     def _drop_all(self) -> None:
         for name in list(self._views):
@@ -222,9 +212,8 @@ class Spark(Server):
     def _set(self, name: str, value: str) -> None:
         conf = self._session.conf
         before = conf.get(name, None)
-        self._cleanup.callback(
-            self._quietly, *((conf.unset, name) if before is None else (conf.set, name, before))
-        )
+        undo = (conf.unset, name) if before is None else (conf.set, name, before)
+        self._cleanup.callback(self._quietly, *undo)
         self._quietly(conf.set, name, value)  # a managed cluster may forbid it
 
     def _frame(self, sql: str) -> DataFrame:
@@ -237,9 +226,8 @@ class Spark(Server):
         with path.open("w", encoding="utf-8", newline="") as file:
             query = self.dialect.render("spark/readable.sql", source=source)
             for row in self._frame(query).toLocalIterator():
-                file.write(
-                    ",".join("" if v is None else '"' + v.replace('"', '""') + '"' for v in row) + "\n"
-                )
+                cells = ("" if cell is None else '"' + cell.replace('"', '""') + '"' for cell in row)
+                file.write(",".join(cells) + "\n")
 
     @staticmethod
     def _quietly(step: Any, *arguments: object) -> None:

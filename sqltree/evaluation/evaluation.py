@@ -55,11 +55,8 @@ def _of_classes(model: Model, task: Classification, found: ClassOutcomes, code: 
     np.add.at(confusion, (actual, found.predicted[known]), weight)
     right, is_class = confusion.diagonal(), actual[:, None] == np.arange(n_classes)
     curves = [metrics.ranked(probabilities[:, j], weight * is_class[:, j], weight) for j in range(n_classes)]
-    areas = [
-        a
-        for curve in (curves[1:] if n_classes == 2 else curves)
-        if (a := metrics.area_under_roc(*curve)) is not None
-    ]
+    judged = curves[1:] if n_classes == 2 else curves
+    areas = [area for curve in judged if (area := metrics.area_under_roc(*curve)) is not None]
     likelihood = np.clip((probabilities * is_class).sum(axis=1), np.finfo(float).eps, 1)
     distance = ((probabilities - is_class) ** 2).sum(axis=1) + (actual == n_classes)
     return replace(

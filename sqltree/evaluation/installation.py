@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from sqltree.arrays import batched
 from sqltree.dialects.names import distinct_names, name_parts, quoted, relation
 from sqltree.engines.engine import Engine, Function
 from sqltree.errors import SqlTreeError
@@ -39,9 +40,7 @@ def install(engine: Engine, model: Model, name: str, scored: ScoringInput | None
     existing["_scored"] = destination(engine, name_parts(name, "_scored"), replace, None)
     if existing["_scored"] and not scored:
         raise SqlTreeError(f"The view {name + '_scored'!r} would keep the old model. Pass its source too.")
-    old_functions = {
-        suffix: engine.locate_function(name_parts(name, suffix)) for suffix in (*_FUNCTIONS, "_score")
-    }
+    old_functions = {s: engine.locate_function(name_parts(name, s)) for s in (*_FUNCTIONS, "_score")}
     for old in old_functions.values():
         if old and not replace:
             raise exists_error([old.name[-1]])
@@ -102,9 +101,8 @@ def _write_functions(
 def _parameters(model: Model, old: Function | None) -> list[Column]:
     """Old parameters keep their places, so that an old call means what it did, or else lacks an argument."""
     used = [model.features[feature] for feature in model.used_features]
-    return list(
-        {column.name.casefold(): column for column in [*(old.parameters if old else ()), *used]}.values()
-    )
+    columns = [*(old.parameters if old else ()), *used]
+    return list({column.name.casefold(): column for column in columns}.values())
 
 
 def _functions(cases: Cases, features: Sequence[Column]) -> dict[str, tuple[list[Column], Column, str]]:
@@ -125,29 +123,19 @@ def _functions(cases: Cases, features: Sequence[Column]) -> dict[str, tuple[list
 
 def _saved(cases: Cases) -> str:
     text = file.encode(cases.model).decode()
-    parts = [
-        (n, text[start : start + _PART_LENGTH])
-        for n, start in enumerate(range(0, len(text), _PART_LENGTH), 1)
-    ]
+    parts = list(enumerate(map("".join, batched(text, _PART_LENGTH)), 1))
     return _table(cases, {"part": "whole", "model": "text"}, parts)
 
 
 def _nodes(cases: Cases) -> str:
     model = cases.model
     columns = dict.fromkeys(["node", "parent", "depth", "leaf", "first_leaf", "last_leaf"], "whole")
-    columns |= {"n_rows": "double"} | dict.fromkeys(
-        ["branch", "prediction", "split_feature", "split_reason"], "text"
-    )
+    columns["n_rows"] = "double"
+    columns |= dict.fromkeys(["branch", "prediction", "split_feature", "split_reason"], "text")
     rows = []
     for view in node_views(model).values():
-        place = [
-            view.index,
-            view.parent if view.index else None,
-            view.depth,
-            view.leaf,
-            view.leaves[0],
-            view.leaves[-1],
-        ]
+        parent = view.parent if view.index else None
+        place = [view.index, parent, view.depth, view.leaf, view.leaves[0], view.leaves[-1]]
         split = view.node.split
         chosen = [split.expression.column(model.features).name, view.reason] if split else [None, None]
         rows.append([*place, view.node.rows, view.condition, view.prediction, *chosen])
@@ -160,14 +148,12 @@ def _rules(cases: Cases) -> str:
     wanted = [f"probability_{wording.name_of(label)}" for label in rules[0].probabilities]
     names = distinct_names(map(cases.dialect.column_name, wanted))
     columns = {"leaf": "whole", "n_rows": "double", "prediction": "text" if has_classes else "double"}
-    columns |= dict.fromkeys([*names, "lift"], "double") | dict.fromkeys(
-        ["rule", "rule_sql", "equation", "label"], "text"
-    )
+    columns |= dict.fromkeys([*names, "lift"], "double")
+    columns |= dict.fromkeys(["rule", "rule_sql", "equation", "label"], "text")
     rows = []
     for rule in rules:
-        prediction, label = (
-            map(wording.name_of, (rule.prediction, rule.label)) if has_classes else (rule.prediction, None)
-        )
+        prediction = wording.name_of(rule.prediction) if has_classes else rule.prediction
+        label = wording.name_of(rule.label) if has_classes else None
         figures = [rule.leaf, rule.rows, prediction, *rule.probabilities.values(), rule.lift]
         rows.append([*figures, rule.description, rule.where, rule.equation, label])
     return _table(cases, columns, rows)
@@ -175,9 +161,8 @@ def _rules(cases: Cases) -> str:
 
 def _table(cases: Cases, columns: Mapping[str, str], rows: Sequence[Sequence[object]]) -> str:
     dialect = cases.dialect
-    spellings = [
-        {"text": dialect.string, "double": dialect.double}.get(kind, str) for kind in columns.values()
-    ]
+    by_kind = {"text": dialect.string, "double": dialect.double}
+    spellings = [by_kind.get(kind, str) for kind in columns.values()]
     literals = [
         ["NULL" if value is None else spell(value) for spell, value in zip(spellings, row, strict=True)]  # type: ignore[operator]
         for row in rows

@@ -24,9 +24,8 @@ class Band:
 def ranked(scores: Floats, positives: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The weight, and the positive weight, at each distinct score or above; from zero."""
     _, rank = np.unique(-scores, return_inverse=True)
-    return np.append(0, np.bincount(rank, weights).cumsum()), np.append(
-        0, np.bincount(rank, positives).cumsum()
-    )
+    rows, hits = np.bincount(rank, weights), np.bincount(rank, positives)
+    return np.append(0, rows.cumsum()), np.append(0, hits.cumsum())
 
 
 def area_under_roc(rows: Floats, positives: Floats) -> float | None:

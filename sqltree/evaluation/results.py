@@ -124,15 +124,13 @@ def _confusion(found: Evaluation) -> Table:
         for name, row, recall in zip([*names, "(new classes)"], found.confusion, recalls, strict=False)
     ]
     rows.append(["precision", *map(percent, found.precision.values()), ""])
-    return Table(
-        "Actual (down) by predicted (across)", ["", *names, "recall"], rows, range(1, len(names) + 2)
-    )
+    header = ["", *names, "recall"]
+    return Table("Actual (down) by predicted (across)", header, rows, range(1, len(header)))
 
 
 def _drift(found: Evaluation) -> Table:
-    shown = sorted(
-        sorted(found.leaves, key=lambda leaf: -leaf.stability)[:_LEAVES_SHOWN], key=lambda leaf: leaf.leaf
-    )
+    most_moved = sorted(found.leaves, key=lambda leaf: -leaf.stability)[:_LEAVES_SHOWN]
+    shown = sorted(most_moved, key=lambda leaf: leaf.leaf)
     has_rates, spelled = any(leaf.rate is not None for leaf in shown), percent if found.classes else number
 
     rows = []
@@ -142,9 +140,7 @@ def _drift(found: Evaluation) -> Table:
         rows.append([*row, *("" if rate is None else spelled(rate) for rate in rates), leaf.description])
     rate = wording.label(found.label) if found.classes else "mean"
     header = ["leaf", "rows", "share", "in training", *([rate, "in training"] if has_rates else []), "rule"]
-    title = (
-        "Leaves"
-        if len(shown) == len(found.leaves)
-        else f"The {len(shown)} of {len(found.leaves):,} leaves that moved most"
-    )
+    title = "Leaves"
+    if len(shown) < len(found.leaves):
+        title = f"The {len(shown)} of {len(found.leaves):,} leaves that moved most"
     return Table(title, header, rows, range(len(header) - 1))

@@ -96,9 +96,8 @@ def _rule_set(
     shares, overall = ratio(counts, counts.sum(axis=1, keepdims=True)), counts.sum(axis=0) / counts.sum()
     chosen = class_of_interest(model)
     rules = []
-    for number, (draft, rows, row) in enumerate(
-        zip(drafts, counts.sum(axis=1).tolist(), shares, strict=True), 1
-    ):
+    sizes = counts.sum(axis=1).tolist()
+    for number, (draft, rows, row) in enumerate(zip(drafts, sizes, shares, strict=True), 1):
         text = path_text(model.features, draft.conditions) if draft.tests else "otherwise"
         by_class, lift = dict(zip(classes, row.tolist(), strict=True)), float(ratio(row, overall)[chosen])
         outcome = classes[draft.code], by_class, lift, dict(by_class), None, classes[chosen]
@@ -112,10 +111,8 @@ def _tests(conditions: Conditions) -> tuple[tuple[Expression, Condition], ...]:
     tests: list[tuple[Expression, Condition]] = []
     for expression, condition in conditions.items():
         if isinstance(condition, Range) and None not in (condition.above, condition.up_to):
-            tests += [
-                (expression, replace(condition, up_to=None)),
-                (expression, replace(condition, above=None)),
-            ]
+            tests.append((expression, replace(condition, up_to=None)))
+            tests.append((expression, replace(condition, above=None)))
         else:
             tests.append((expression, condition))
     if len(tests) > _MOST_CONDITIONS:

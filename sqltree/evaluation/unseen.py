@@ -13,15 +13,11 @@ def check_values(scored: ScoringInput, allow: bool) -> tuple[Unseen, ...]:
     def tests(feature: int) -> tuple[object, str, str]:
         column = cases.model.features[feature]
         others = Members(tuple(range(len(column.levels))), negated=bool(column.levels), missing=False)
-        return (
-            column,
-            cases.predicate(Expression(feature), others),
-            cases.predicate(Expression(feature), MISSING),
-        )
+        value = Expression(feature)
+        return column, cases.predicate(value, others), cases.predicate(value, MISSING)
 
     watched = [f for f in model.used_features if model.features[f].levels or f in model.complete]
-    counts = by_column(
-        scored.engine, "scoring/unseen.sql", list(map(tests, watched)), source=scored.source.sql
-    )
+    columns = list(map(tests, watched))
+    counts = by_column(scored.engine, "scoring/unseen.sql", columns, source=scored.source.sql)
     found = [Unseen.of(model, feature, *values) for feature, values in zip(watched, counts, strict=True)]
     return check_unseen(model, found, allow)

@@ -38,12 +38,8 @@ class Verification:
         tried = f"{self.rows:,} rows of the source and {self.made_up_rows:,} made-up rows"
         if not self.mismatches:
             return f"The SQL and predict agree on all {tried}."
-        return "\n".join(
-            [
-                f"The SQL and predict differ on {self.mismatches:,} of {tried}, such as:",
-                *map(repr, self.examples),
-            ]
-        )
+        headline = f"The SQL and predict differ on {self.mismatches:,} of {tried}, such as:"
+        return "\n".join([headline, *map(repr, self.examples)])
 
 
 def verify(scored: ScoringInput) -> Verification:
@@ -64,9 +60,7 @@ def verify(scored: ScoringInput) -> Verification:
                 counts[-1] += len(differs)
                 mismatches += int(differs.sum())
                 for row in np.flatnonzero(differs)[: _EXAMPLES - len(examples)].tolist():
-                    examples.append(
-                        {name: as_list(values[row : row + 1])[0] for name, values in frame.items()}
-                    )
+                    examples.append({name: as_list(v[row : row + 1])[0] for name, v in frame.items()})
     return Verification(counts[0], counts[1], mismatches, tuple(examples))
 
 
@@ -77,13 +71,11 @@ def _boundary_table(engine: Engine, model: Model) -> Iterator[str]:
     columns = []
     for i, feature in enumerate(model.used_features):
         column, position = model.features[feature], dict[Stored | None, int]()
-        picks[f"p{i}"] = np.array(
-            [position.setdefault(r[feature], len(position) + 1) for r in rows], np.int32
-        )
+        positions = [position.setdefault(row[feature], len(position) + 1) for row in rows]
+        picks[f"p{i}"] = np.array(positions, np.int32)
         zero = column.levels[0] if column.levels else column.kind.stored_as(0)
-        columns.append(
-            (column.name, ["NULL" if v is None else dialect.literal(v, column) for v in [*position, zero]])
-        )
+        literals = ["NULL" if v is None else dialect.literal(v, column) for v in [*position, zero]]
+        columns.append((column.name, literals))
     with engine.lookup(picks, 0) as name:
         yield dialect.render("scoring/boundary_rows.sql", picks=name, columns=columns)
 
@@ -115,21 +107,15 @@ def _compared(
             differs |= ~(np.abs(np.array(found[1:]).T - routing.probabilities(task)) <= slack).all(axis=1)
         elif isinstance(task, Regression):
             tolerance = _SUM_TOLERANCE if task.centres else 0.0
-            differs |= ~np.isclose(
-                found[0], routing.quantities(task), tolerance, tolerance * model.nodes[0].deviation, True
-            )
+            least = tolerance * model.nodes[0].deviation
+            differs |= ~np.isclose(found[0], routing.quantities(task), tolerance, least, equal_nan=True)
         yield frame, differs
 
 
 def _is_wide(model: Model, name: str) -> bool:
     """Whether a double might not tell the feature's thresholds or categories from their neighbours."""
-    splits = (split for node in model.nodes for split in node.splits)
-    values = [
-        v
-        for s in splits
-        if model.features[s.feature].name == name
-        for v in getattr(s, "breaks", model.features[s.feature].levels)
-    ]
+    splits = [s for node in model.nodes for s in node.splits if model.features[s.feature].name == name]
+    values = [v for split in splits for v in getattr(split, "breaks", model.features[split.feature].levels)]
     return any(abs(int(value)) >= 2**52 for value in values)
 
 

@@ -22,9 +22,9 @@ _FILE = re.compile(r"\.(parquet|csv|tsv|txt|jsonl?|xlsx?|gz|zip)$", re.IGNORECAS
 
 
 def is_file(into: object) -> bool:
-    return isinstance(into, os.PathLike) or (
-        isinstance(into, str) and bool(_FILE.search(into) or os.sep in into)
-    )
+    if isinstance(into, str):
+        return bool(_FILE.search(into)) or os.sep in into
+    return isinstance(into, os.PathLike)
 
 
 def scoring_query(scored: ScoringInput, keep: Names) -> str:

@@ -76,11 +76,10 @@ class Cases:
                     if branch == otherwise and not self.blends:
                         continue
                     condition = branch_condition(node.split, branch, self.blends)
-                    test = (
-                        self._routed(node, branch)
-                        if node.surrogates
-                        else self.predicate(expression, condition, expression in known)
-                    )
+                    if node.surrogates:
+                        test = self._routed(node, branch)
+                    else:
+                        test = self.predicate(expression, condition, expression in known)
                     below = known if condition.missing or node.surrogates else known | {expression}
                     if uniform[child] is None and len(outer) + 1 < stride:
                         yield from lines(child, depth, below, (*outer, test))
@@ -120,18 +119,16 @@ class Cases:
         for index, node in enumerate(self.model.nodes):
             if node.children:
                 above = factors.pop(index)
-                factors |= {
-                    child: [*above, self._values.portion(*branch)] for child, branch in self._portions(node)
-                }
+                for child, branch in self._portions(node):
+                    factors[child] = [*above, self._values.portion(*branch)]
         return {index: self._values.product(listed) for index, listed in factors.items()}
 
     def _portions(self, node: Node) -> Iterator[tuple[int, tuple[str, float, str]]]:
         """Each child, with the test for a missing value, the child's share, and the test for its branch."""
         assert node.split is not None
         expression = node.split.expression
-        for branch, (child, share) in enumerate(
-            zip(node.children, shares(self.model.nodes, node), strict=True)
-        ):
+        children = zip(node.children, shares(self.model.nodes, node), strict=True)
+        for branch, (child, share) in enumerate(children):
             takes = self.predicate(expression, branch_condition(node.split, branch, blends=True), True)
             yield child, (self.predicate(expression, MISSING), share, takes)
 

@@ -64,16 +64,13 @@ class RuleSet(Sequence[Rule]):
     def to_sql(self, dialect: str = "duckdb") -> str:
         """One flat CASE."""
         cases = Cases(self._model, dialect_named(dialect))
-        *labels, default = (
-            cases.dialect.literal(self._target.levels[code], self._target) for code in self._codes
-        )
+        levels = [self._target.levels[code] for code in self._codes]
+        *labels, default = (cases.dialect.literal(level, self._target) for level in levels)
         choices = list(zip(map(cases.all_of, self._conditions), labels, strict=True))
         return cases.dialect.render("export/flat_case.sql", choices=choices, otherwise=default)
 
     def predict(self, frame: Any, *, allow_unseen: bool = False) -> Array:
-        used = {
-            f for conditions in self._conditions for expression in conditions for f in expression.features
-        }
+        used = {f for tested in self._conditions for expression in tested for f in expression.features}
         rows = checked_frame(self._model, frame, allow_unseen, sorted(used))
         codes = np.full(rows.n_rows, self._codes[-1])
         for conditions, code in reversed(list(zip(self._conditions, self._codes, strict=False))):
@@ -85,9 +82,8 @@ class RuleSet(Sequence[Rule]):
 def _meets(frame: Frame, columns: Sequence[Column], expression: Expression, condition: Condition) -> Bools:
     if isinstance(condition, Members):
         codes = frame.codes(expression.column(columns))
-        return np.where(
-            codes == MISSING, condition.missing, np.isin(codes, condition.codes, invert=condition.negated)
-        )
+        is_member = np.isin(codes, condition.codes, invert=condition.negated)
+        return np.where(codes == MISSING, condition.missing, is_member)
     values, known = expression.values(frame, columns)
     inside = np.full(len(values), not condition.takes_no_value)
     if condition.above is not None:

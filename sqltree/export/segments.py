@@ -48,9 +48,8 @@ def segments(cases: Cases) -> list[Segment]:
     found, whole = [], task.profiles[0]
     for rule, profile in zip(leaf_rules(cases), task.profiles[1:], strict=True):
         compared = contrasts(task.columns, (profile, rule.rows), (whole, all_rows), whole)
-        found.append(
-            Segment(rule.leaf, rule.rows, rule.rows / all_rows, rule.description, rule.where, compared)
-        )
+        share = rule.rows / all_rows
+        found.append(Segment(rule.leaf, rule.rows, share, rule.description, rule.where, compared))
     return found
 
 
@@ -64,11 +63,10 @@ def contrasts(
     found = []
     for column, here, there, yardstick in zip(columns, these[0], those[0], yardsticks, strict=True):
         missing = [max(1 - s.known / n, 0.0) if n else 0.0 for s, n in ((here, these[1]), (there, those[1]))]
-        values, texts, distance = (
-            _categories(column, here, there, missing)
-            if column.levels
-            else _means(column, here, there, yardstick)
-        )
+        if column.levels:
+            values, texts, distance = _categories(column, here, there, missing)
+        else:
+            values, texts, distance = _means(column, here, there, yardstick)
         texts = list(map(_with_missing, texts, (here, there), missing))
         distance = max(distance if here.known and there.known else 0.0, _apart(*missing))
         found.append(Contrast(column.name, values[0], values[1], missing[0], missing[1], distance, *texts))
@@ -105,11 +103,8 @@ def _means(
     spelled, means = typical_values(column, [here, there])
     texts = [wording.number(float(m)) if spelled.kind is Kind.FLOAT else spelled.shown(m) for m in means]
     values = [spelled.native(mean) if s.known else None for mean, s in zip(means, (here, there), strict=True)]
-    return (
-        values,
-        texts,
-        abs(here.mean / 2 - there.mean / 2) * 2 / yardstick.deviation if yardstick.deviation else 0.0,
-    )
+    gap = abs(here.mean / 2 - there.mean / 2) * 2
+    return values, texts, gap / yardstick.deviation if yardstick.deviation else 0.0
 
 
 def _categories(
@@ -118,9 +113,8 @@ def _categories(
     shares = [
         ratio(np.array(s.counts), s.known) * (1 - m) for s, m in zip((here, there), missing, strict=True)
     ]
-    top = [
-        code for code in np.argsort(-shares[0], kind="stable")[:_TOP_CATEGORIES].tolist() if shares[0][code]
-    ]
+    commonest = np.argsort(-shares[0], kind="stable")[:_TOP_CATEGORIES].tolist()
+    top = [code for code in commonest if shares[0][code]]
     values = [{column.native(column.levels[code]): float(side[code]) for code in top} for side in shares]
     texts = [
         ", ".join(f"{column.shown(column.levels[code])} {side[code]:.0%}" for code in top) for side in shares

@@ -85,9 +85,8 @@ def prediction_values(cases: Cases) -> list[str]:
 
 def probability_values(cases: Cases, code: int) -> list[str]:
     assert isinstance(cases.model.task, Classification)
-    return list(
-        map(cases.dialect.double, cases.model.task.probabilities(cases.model.nodes)[:, code].tolist())
-    )
+    probabilities = cases.model.task.probabilities(cases.model.nodes)[:, code]
+    return list(map(cases.dialect.double, probabilities.tolist()))
 
 
 def target_values(cases: Cases, target: str) -> list[str]:

@@ -57,10 +57,8 @@ def rules_table(rules: Sequence[Rule], format: str, as_sql: bool = False) -> str
 
 def spreadsheet_text(cell: object) -> object:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
-    is_formula = (
-        isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell)
-    )
-    return f"'{cell}" if is_formula else cell
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
+    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(str(cell)) else cell
 
 
 def _csv(rules: Sequence[Rule], has_priors: bool, has_equations: bool) -> str:

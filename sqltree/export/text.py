@@ -64,11 +64,9 @@ def surrogates_text(model: Model) -> str:
         for view in views.values()
         for rank, text in enumerate(wording.surrogates_text(model, view.node))
     ]
-    return (
-        wording.table(["split", "if that is unknown"], rows, right=[])
-        if rows
-        else "This tree has no surrogates."
-    )
+    if not rows:
+        return "This tree has no surrogates."
+    return wording.table(["split", "if that is unknown"], rows, right=[])
 
 
 def outcome_columns(model: Model) -> tuple[list[str], list[list[str]]]:
@@ -80,9 +78,8 @@ def outcome_columns(model: Model) -> tuple[list[str], list[list[str]]]:
         ]
         return ["rows", "mean", "deviation"], figures
     if not isinstance(task, Classification):
-        return ["rows", "share"], [
-            [wording.count(n.rows), wording.percent(n.rows / nodes[0].rows)] for n in nodes
-        ]
+        figures = [[wording.count(n.rows), wording.percent(n.rows / nodes[0].rows)] for n in nodes]
+        return ["rows", "share"], figures
     classes, predicted, counts = class_names(model), task.predictions(nodes), task.counts(nodes)
     shares, own = ratio(counts, counts.sum(axis=1, keepdims=True)), (np.arange(len(counts)), predicted)
     header, rates = (

@@ -91,11 +91,8 @@ def summary(model: Model) -> str:
     task, rows, n_leaves = model.task, model.nodes[0].rows, len(model.leaves)
     if isinstance(task, Clustering):
         n_targets = sum(weight > 0 for weight in task.weights)
-        what, one, many = (
-            f"Clustering by {n_targets:,} {'column' if n_targets == 1 else 'columns'}",
-            "segment",
-            "segments",
-        )
+        what = f"Clustering by {n_targets:,} {'column' if n_targets == 1 else 'columns'}"
+        one, many = "segment", "segments"
     else:
         kind = "regression" if isinstance(task, Regression) else "classification"
         what, one, many = f"{model.method} {kind} of {plain(task.target.name)}", "leaf", "leaves"

@@ -5,7 +5,6 @@ sort. So they are first only bounded, and are sharpened in the nodes where the w
 """
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class C45(Method[SupervisedTarget]):
     min_gap: float = 0.0
     guards: bool = True
 
-    traits: ClassVar[Traits] = Traits(
+    traits = Traits(
         "C4.5",
         ("classification",),
         ("fractional", "impute", "drop"),
@@ -170,9 +169,8 @@ class _Cuts:
         if not self._is_sorted.all():
             self._fewest_cuts = np.maximum(self._fewest_cuts, self._surely_distinct(known))
             bounds = inner_bounds(self._bins, self._scorer(everything), ceiling)
-            ceiling = np.where(
-                self._is_sorted, ceiling, np.maximum(ceiling, bins.reduce(bounds, np.maximum, -np.inf))
-            )
+            inside = bins.reduce(bounds, np.maximum, -np.inf)
+            ceiling = np.where(self._is_sorted, ceiling, np.maximum(ceiling, inside))
         self._enter(everything, edges, ceiling)
 
     def find(self, wanted: Bools) -> None:

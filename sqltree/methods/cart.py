@@ -1,7 +1,6 @@
 """CART (Breiman, Friedman, Olshen and Stone 1984): the binary split that lowers impurity most."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -35,9 +34,7 @@ class Cart(Method[SupervisedTarget]):
     leaves: str = "mean"
     guards: bool = True
 
-    traits: ClassVar[Traits] = Traits(
-        "CART", ("classification", "regression"), ("learn", "surrogate", "impute", "drop"), "ccp", True
-    )
+    traits = Traits("CART", policies=("learn", "surrogate", "impute", "drop"), takes_priors=True)
 
     def __post_init__(self) -> None:
         check_choice("criterion", self.criterion or "gini", _CRITERIA)
@@ -67,9 +64,8 @@ class Cart(Method[SupervisedTarget]):
     def choose(
         self, stats: Statistics, target: SupervisedTarget, constraints: SplitConstraints
     ) -> list[BestSplit | None]:
-        scorer = Scorer(
-            target, _CRITERIA[self.criterion] if self.criterion else target.criterion, constraints
-        )
+        criterion = _CRITERIA[self.criterion] if self.criterion else target.criterion
+        scorer = Scorer(target, criterion, constraints)
         tables = stats.categories(missing_is_category=constraints.places_missing).known_only()
         subsets = best_subsets(tables, scorer)
         subset_gains = _beyond_chance(stats, subsets, scorer) if self.guards else subsets.best_gain

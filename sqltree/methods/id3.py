@@ -1,7 +1,6 @@
 """ID3 (Quinlan 1986): a branch for each value of the feature with the greatest information gain."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -29,14 +28,7 @@ class Id3(Method[SupervisedTarget]):
 
     guards: bool = True
 
-    traits: ClassVar[Traits] = Traits(
-        "ID3",
-        ("classification",),
-        pruner=None,
-        min_leaf=1,
-        min_split=2,
-        needs_categories=True,
-    )
+    traits = Traits("ID3", ("classification",), pruner=None, min_leaf=1, min_split=2, needs_categories=True)
 
     def encoding(self, max_bins: int | None) -> Encoding:
         return Encoding(max_bins or QUANTILE_BINS, values=False, exact=False)
@@ -58,9 +50,8 @@ class Id3(Method[SupervisedTarget]):
         choices: list[BestSplit | None] = [None] * stats.n_nodes
         for node, feature in enumerate(first_best(gains).tolist()):
             if (best := float(gains[node, feature])) > _LEAST_GAIN * stats.sums[:, node].sum():
-                cells, labels = (
-                    (tables, by_category) if stats.features[feature].is_nominal else (bins, by_bin)
-                )
+                is_nominal = stats.features[feature].is_nominal
+                cells, labels = (tables, by_category) if is_nominal else (bins, by_bin)
                 choices[node] = multiway_split(
                     stats, target, node, feature, cells, labels, best, unseen_apart=True
                 )

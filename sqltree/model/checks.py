@@ -65,10 +65,8 @@ def _check_routes(node: Node, model: Model) -> None:
     if node.split and model.missing == "surrogate":
         for split in node.splits:
             _check_split(split, 2, model)
-            is_binary = len(split.breaks) == 1 if isinstance(split, Cut) else all(split.groups[:2])
-            _require(
-                is_binary and (isinstance(split, Cut) or len(split.groups) == 2), "a split is not binary"
-            )
+            sides = [True] * (len(split.breaks) + 1) if isinstance(split, Cut) else split.groups
+            _require(len(sides) == 2 and all(sides), "a split is not binary")
         _require(all(surrogate.adjusted <= 2 for surrogate in node.surrogates), "an agreement is over 1")
 
 

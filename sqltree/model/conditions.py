@@ -20,9 +20,8 @@ class Range:
     def __and__(self, other: "Range") -> "Range":
         above = max((b for b in (self.above, other.above) if b is not None), default=None)
         up_to = min((b for b in (self.up_to, other.up_to) if b is not None), default=None)
-        return Range(
-            above, up_to, self.missing and other.missing, self.takes_no_value or other.takes_no_value
-        )
+        takes_no_value = self.takes_no_value or other.takes_no_value
+        return Range(above, up_to, self.missing and other.missing, takes_no_value)
 
     def text(self, column: Column) -> str:
         name = plain(column.name)

@@ -27,11 +27,8 @@ _MICROSECOND = dt.timedelta(microseconds=1)
 
 def to_stored(column: Column, value: Any) -> Stored | Fraction | None:
     """None for a missing value, and a Fraction for one that lies between two ticks."""
-    if _is_missing(value) or (
-        column.kind is not Kind.TEXT
-        and isinstance(value, str | Decimal)
-        and str(value).lower() in _INFINITIES
-    ):
+    is_spelled = column.kind is not Kind.TEXT and isinstance(value, str | Decimal)
+    if _is_missing(value) or (is_spelled and str(value).lower() in _INFINITIES):
         return None
     try:
         match column.kind:

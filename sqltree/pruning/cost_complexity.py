@@ -69,9 +69,8 @@ class CostComplexity(Pruner):
     def may_keep_split(self, target: SupervisedTarget, leaves: Nodes, roots: Nodes) -> Bools:
         """At a given cp a split must pay for itself, and it cannot gain more than its node's risk."""
         loss = target.choose_loss(self.loss, roots[0], validating=False)
-        return ~reaches(
-            (self.cp or 0.0) * target.training_loss(roots, loss), target.training_loss(leaves, loss)
-        )
+        price = (self.cp or 0.0) * target.training_loss(roots, loss)
+        return ~reaches(price, target.training_loss(leaves, loss))
 
     def prune(self, trees: Sequence[GrownTree], reroute: Reroute) -> tuple[GrownTree, Pruning]:
         target, design_effect = trees[0].target, trees[0].design_effect

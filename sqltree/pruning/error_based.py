@@ -71,9 +71,8 @@ class ErrorBased(Pruner):
         except StopIteration as finished:
             pruned = finished.value.finish(tree.target)
         pruning = Pruning(f"estimated error at confidence {self.confidence:g}")
-        return GrownTree(
-            tree.target, pruned, np.zeros((len(pruned), 1)), np.full_like(tree.leaf_of_partition, -1)
-        ), pruning
+        no_rows = np.full_like(tree.leaf_of_partition, -1)
+        return GrownTree(tree.target, pruned, np.zeros((len(pruned), 1)), no_rows), pruning
 
     @cached_property
     def _z(self) -> float:
@@ -86,9 +85,7 @@ class ErrorBased(Pruner):
         node = replace(node, children=(yield from _in_step(below)))
         leaf, weights = GrowingNode(node.sums), [float(child.sums.sum()) for child in node.children]
         least = max(weights) * (1 - TIE)
-        heaviest = [child for child, weight in zip(node.children, weights, strict=True) if weight >= least][
-            -1
-        ]
+        *_, heaviest = (c for c, weight in zip(node.children, weights, strict=True) if weight >= least)
         raised = leaf
         if self.raising and heaviest.children:
             [answer] = yield [rows.through(heaviest)]

@@ -4,25 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqltree.arrays import TIE, Array, Floats, Ints, batched, commonest_first, distinct, total
+from sqltree.arrays import TIE, Array, Floats, Ints, batched, commonest_first, total
 from sqltree.dialects.term import Term
 from sqltree.statistics.histogram import Histogram
 from sqltree.statistics.requests import BestCuts, CandidateIntervals, CutFormula, Grid, Side
 from sqltree.training.table import TrainingTable
 
 
-def histogram(template: str, table: TrainingTable, partitions: Ints, grid: Grid, **ends: Floats) -> Histogram:
+def histogram(where: str, table: TrainingTable, partitions: Ints, grid: Grid, **ends: Floats) -> Histogram:
     columns = {"origin": grid.origin, "scale": grid.scale, **ends}
     groups, located = _located(table, "block", partitions[grid.nodes], grid.features)
     with table.lookup(located | columns) as name:
         number, step, is_above, least, greatest, *sums = table.count(
-            template, grid=name, groups=groups, columns=["block", *columns]
+            f"queries/histogram_{where}.sql", grid=name, groups=groups, columns=["block", *columns]
         )
     cell = step.astype(float) + is_above - np.fmin.reduce(step, initial=0)
     missing_cell = int(np.fmax.reduce(cell, initial=0)) + 1
-    keys, at = distinct(
-        number.astype(np.int64) * (missing_cell + 1) + np.nan_to_num(cell, nan=missing_cell).astype(np.int64)
-    )
+    cell = np.nan_to_num(cell, nan=missing_cell).astype(np.int64)
+    keys, at = np.unique(number.astype(np.int64) * (missing_cell + 1) + cell, return_inverse=True)
     lows, highs = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
     np.fmin.at(lows, at, least)
     np.fmax.at(highs, at, greatest)
@@ -36,10 +35,7 @@ def best_cuts(
 ) -> BestCuts:
     dialect, twice = table.engine.dialect, np.flatnonzero(found.missing.any(axis=0))
     interval = np.concatenate([np.arange(len(partitions)), twice])
-    sides: dict[str, Array] = {
-        "interval_id": interval.astype(np.int32),
-        "min_side": found.min_side[interval],
-    }
+    sides: dict[str, Array] = {"interval_id": interval.astype(np.int32), "min_side": found.min_side[interval]}
     for j, (before, known, missing) in enumerate(zip(found.before, found.known, found.missing, strict=True)):
         sides[f"b{j}"] = np.concatenate([before, (before + missing)[twice]])
         sides[f"a{j}"] = (known + missing)[interval]

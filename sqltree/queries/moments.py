@@ -39,9 +39,8 @@ def measure(
         sums = raw_sums(cache.scalers)
     if cache.root_squares is None:
         cache.root_squares = sums[2].max(axis=0)
-    return _about_means(
-        table, cache.scalers, partitions, sums, cache.root_squares if cache.subtraction else sums[2]
-    )
+    magnitude = cache.root_squares if cache.subtraction else sums[2]
+    return _about_means(table, cache.scalers, partitions, sums, magnitude)
 
 
 def _count(scalers: Sequence[Scaler], table: TrainingTable, partitions: range) -> SparseHistogram:
@@ -104,9 +103,8 @@ def _about_means(
     for _ in range(_MAX_REFINEMENTS):
         nodes, features = np.flatnonzero(pending.any(axis=1)), np.flatnonzero(pending.any(axis=0))
         pending = np.zeros_like(pending)
-        for at, (shift, raw, least, greatest) in _deviations(
-            table, result, partitions, nodes, features, absolute=False
-        ):
+        measured = _deviations(table, result, partitions, nodes, features, absolute=False)
+        for at, (shift, raw, least, greatest) in measured:
             offset, constant = ratio(shift, weight[at]), least == greatest
             mean[at] = np.where(constant, least, mean[at] + offset)
             squares[at] = np.where(constant, 0, np.maximum(raw - offset * shift, 0))
@@ -142,12 +140,9 @@ def _deviations(
         for i, (feature, scaler) in enumerate(zip(batch, scalers, strict=True)):
             centres[f"m{i}"] = found.mean[node, feature, y]
             if scaler.clip_bounds:
-                centres[f"low{i}"] = np.where(
-                    found.unclipped[node, feature], -_NO_BOUND, scaler.clip_bounds[0]
-                )
-                centres[f"high{i}"] = np.where(
-                    found.unclipped[node, feature], _NO_BOUND, scaler.clip_bounds[1]
-                )
+                is_unclipped = found.unclipped[node, feature]
+                centres[f"low{i}"] = np.where(is_unclipped, -_NO_BOUND, scaler.clip_bounds[0])
+                centres[f"high{i}"] = np.where(is_unclipped, _NO_BOUND, scaler.clip_bounds[1])
         with table.lookup(centres) as name:
             cell, *columns = table.engine.arrays(
                 "queries/deviations.sql", table=table, centres=name, scalers=scalers, absolute=absolute

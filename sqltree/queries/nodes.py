@@ -57,14 +57,10 @@ class SqlStatistics(Statistics):
         return moments.absolute_deviations(self._table, found, self._partitions, nodes)
 
     def histogram_between(self, grid: Grid, low: Floats, high: Floats) -> Histogram:
-        return intervals.histogram(
-            "queries/histogram_between.sql", self._table, self._partitions, grid, low=low, high=high
-        )
+        return intervals.histogram("between", self._table, self._partitions, grid, low=low, high=high)
 
     def histogram_around(self, grid: Grid, cut: Floats) -> Histogram:
-        return intervals.histogram(
-            "queries/histogram_around.sql", self._table, self._partitions, grid, cut=cut
-        )
+        return intervals.histogram("around", self._table, self._partitions, grid, cut=cut)
 
     def best_cuts(self, wanted: CandidateIntervals, formula: CutFormula) -> BestCuts:
         return intervals.best_cuts(self._table, self._partitions[wanted.nodes], wanted, formula)

@@ -28,9 +28,8 @@ def recentre(table: TrainingTable, nodes: Sequence[GrowingNode]) -> bool:
             varying.append(node)
     if varying:
         partitions = np.array([node.partition for node in varying], np.int32)
-        with table.lookup(
-            {"partition_id": partitions, "centre": np.array([node.centre for node in varying])}
-        ) as name:
+        centres = np.array([node.centre for node in varying])
+        with table.lookup({"partition_id": partitions, "centre": centres}) as name:
             table.change("training/recentre.sql", centres=name)
         sums = table.partition_sums(range(partitions[0], partitions[-1] + 1))
         for node in varying:
@@ -58,9 +57,8 @@ def cross_products(
     weight, least, greatest = np.zeros(len(nodes)), np.full(len(nodes), np.inf), np.full(len(nodes), -np.inf)
     # The first scan finds the leaves' means, about which the products lose no digits.
     for pairs in [[], *batched([(i, j) for i in range(size) for j in range(i + 1)], _PRODUCTS_PER_QUERY)]:
-        with table.lookup(
-            leaf_lookup(leaf_of_partition, {f"m{i}": mean[:, i] for i in range(size)})
-        ) as leaves:
+        centres = {f"m{i}": mean[:, i] for i in range(size)}
+        with table.lookup(leaf_lookup(leaf_of_partition, centres)) as leaves:
             node, weights, lows, highs, *columns = table.engine.arrays(
                 "queries/products.sql", table=table, leaves=leaves, scalers=scalers, pairs=pairs
             )
@@ -82,10 +80,6 @@ def cross_products(
 
 def leaf_lookup(leaf_of_partition: Ints, by_node: dict[str, Floats]) -> dict[str, Array]:
     """The columns of a small table that gives each partition its leaf, and these values of that leaf."""
-    partitions = np.flatnonzero(leaf_of_partition >= 0)
-    columns = {name: values[leaf_of_partition[partitions]] for name, values in by_node.items()}
-    return {
-        "partition_id": partitions.astype(np.int32),
-        "node": leaf_of_partition[partitions].astype(np.int32),
-        **columns,
-    }
+    partitions = np.flatnonzero(leaf_of_partition >= 0).astype(np.int32)
+    leaves = leaf_of_partition[partitions].astype(np.int32)
+    return {"partition_id": partitions, "node": leaves} | {name: v[leaves] for name, v in by_node.items()}

@@ -28,9 +28,8 @@ class _Spread:
         cls, scaler: Scaler, weight: float, total: float, squares: float, least: float, greatest: float
     ) -> "_Spread":
         mean = total / weight if weight else 0.0
-        return cls(
-            scaler, mean, math.sqrt(max(squares / weight - mean**2, 0)) if weight else 0.0, (least, greatest)
-        )
+        variance = max(squares / weight - mean**2, 0) if weight else 0.0
+        return cls(scaler, mean, math.sqrt(variance), (least, greatest))
 
 
 def fit_scalers(
@@ -84,9 +83,8 @@ def _clip_bounds(spread: _Spread) -> Window:
     # On a coarse grid, so that the last bits of the sums cannot move them.
     grid = power_of_two(spread.deviation / 4)
     low, high = (spread.mean + sign * _CLIP_DEVIATIONS * spread.deviation for sign in (-1, 1))
-    return spread.scaler.value(math.floor(low / grid) * grid), spread.scaler.value(
-        math.ceil(high / grid) * grid
-    )
+    value = spread.scaler.value
+    return value(math.floor(low / grid) * grid), value(math.ceil(high / grid) * grid)
 
 
 def _narrower(spread: _Spread) -> Window | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sqltree.arrays import Array, batched, distinct
+from sqltree.arrays import Array, batched
 from sqltree.queries.sparse_histogram import SparseHistogram
 from sqltree.schema.profile import COLUMNS_PER_QUERY
 from sqltree.training.table import TrainingTable
@@ -59,7 +59,7 @@ def count_codes(cells: Cells, table: TrainingTable, partitions: range) -> Sparse
     cell, *columns = cells.count(
         "queries/histogram.sql", table, partitions, n_kinds=n_weights, aggregates=aggregates
     )
-    keys, at = distinct(cell)
+    keys, at = np.unique(cell.astype(np.int64), return_inverse=True)
     return SparseHistogram(keys, target.unpack(len(keys), at, columns), cells.width, n_weights)
 
 
@@ -90,7 +90,6 @@ def _scan(table: TrainingTable, offsets: Offsets, keys_a_code: int) -> Scan:
     n_keys = keys_a_code * size
     codes = [(f"code{feature}", offset * n_keys) for feature, offset in offsets]
     if n_keys < 2**31:
-        return Scan(
-            features, codes, size, n_keys, table.engine.dialect.fragments.code_type(n_keys), "INTEGER"
-        )
+        key_type = table.engine.dialect.fragments.code_type(n_keys)
+        return Scan(features, codes, size, n_keys, key_type, "INTEGER")
     return Scan(features, codes, size, n_keys, "BIGINT", "BIGINT")

@@ -39,9 +39,8 @@ class SparseHistogram:
 
     def only(self, partitions: Ints) -> "SparseHistogram":
         """The cells of these partitions that hold any rows."""
-        kept = np.isin(self.partitions, partitions, kind="table") & (self.sums[: self.n_weights] != 0).any(
-            axis=0
-        )
+        has_rows = (self.sums[: self.n_weights] != 0).any(axis=0)
+        kept = has_rows & np.isin(self.partitions, partitions, kind="table")
         if kept.all():
             return self
         return replace(self, keys=self.keys[kept], sums=self.sums.compress(kept, axis=1))

@@ -56,12 +56,10 @@ def read_fields(
         if not found.known or (one_value and found.known == n_rows and column.name not in roles.named):
             constants.append(column.name)
         elif column.name in levels:
-            field = nominal_field(
-                replace(column, collated=column.name in collated), found, n_rows, levels[column.name]
-            )
-            fields.append(
-                ordinal_field(field, roles.ordinal[column.name]) if column.name in roles.ordinal else field
-            )
+            column = replace(column, collated=column.name in collated)
+            field = nominal_field(column, found, n_rows, levels[column.name])
+            order = roles.ordinal.get(column.name)
+            fields.append(field if order is None else ordinal_field(field, order))
         else:
             fields.append(_exact_field(engine, rows, column, found, n_rows, notices))
     if identifiers:
@@ -83,9 +81,8 @@ def _exact_field(
     if n_values == n_kept_apart:
         return field
     if n_values <= MAX_CATEGORIES:
-        return ranked_field(
-            nominal_field(column, found, n_rows, read_categories(engine, rows, [column])[column.name])
-        )
+        values = read_categories(engine, rows, [column])[column.name]
+        return ranked_field(nominal_field(column, found, n_rows, values))
     notices.append(
         f"Column {column.name!r} is so wide that it is cut only at every {field.step:,}th of its steps."
     )

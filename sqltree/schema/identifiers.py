@@ -28,9 +28,8 @@ def find_identifiers(
     if n_rows >= _LEAST_VALUES:
         filled = [column for column in columns if profiles[column.name].known >= _LEAST_VALUES]
         return _among_many_rows(engine, rows, filled, profiles)
-    is_cross_table = bool(
-        roles.count and roles.target and 2 * (profiles[roles.target.name].about_distinct or 0) <= n_rows
-    )
+    has_few_targets = roles.target and 2 * (profiles[roles.target.name].about_distinct or 0) <= n_rows
+    is_cross_table = bool(roles.count and has_few_targets)
     return _among_few_rows(engine, rows, columns, profiles, n_rows, is_cross_table)
 
 
@@ -45,11 +44,8 @@ def _among_few_rows(
     """Any column may be distinct by chance, so it must also be named as an id, or number a cross table."""
     texts = [c for c in columns if c.kind is Kind.TEXT and _NAME.search(c.name)]
     numbers = [c for c in columns if c.kind.is_number]
-    numbers = [
-        c
-        for c in numbers
-        if _NAME.search(c.name) or (is_cross_table and _spans_row_numbers(c, profiles[c.name]))
-    ]
+    numbering = [c for c in numbers if is_cross_table and _spans_row_numbers(c, profiles[c.name])]
+    numbers = [c for c in numbers if _NAME.search(c.name) or c in numbering]
     distinct = count_distinct(engine, rows, texts)
     distinct |= {name: n_whole for name, (_, n_whole) in _count_whole(engine, rows, numbers).items()}
     return {name for name, n in distinct.items() if n == n_rows}

@@ -58,18 +58,15 @@ def assign_roles(
         raise SqlTreeError("targets names no column. Leave it out to make every feature a target.")
     weight_column, count_column = weighing_columns(source, weight, count)
     key_column = None if key is None else usable_column(source, key)
-    taken = [
-        column.name for column in (target_column, *alike, weight_column, count_column, key_column) if column
-    ]
+    others = (target_column, *alike, weight_column, count_column, key_column)
+    taken = [column.name for column in others if column]
     if target_column and taken.count(target_column.name) > 1:
         raise SqlTreeError(
             f"The target {target_column.name!r} cannot be the weight, the count or the key as well."
         )
 
-    named, excluded, nominal = (
-        find_columns(source, *option)
-        for option in (("features", features), ("exclude", exclude), ("categorical", categorical))
-    )
+    named, excluded = find_columns(source, "features", features), find_columns(source, "exclude", exclude)
+    nominal = find_columns(source, "categorical", categorical)
     orders = {find_column(source, name): order for name, order in _checked_orders(ordinal).items()}
     if target_column and target_column.name in named:
         raise SqlTreeError(f"The target {target_column.name!r} cannot be a feature as well.")
@@ -92,9 +89,8 @@ def assign_roles(
             f"There are {len(names):,} features; the limit is {MAX_FEATURES:,}. Choose some with features."
         )
     for name in [*names, *taken]:
-        warning = (
-            None if name in (*nominal, *orders, key_column and key_column.name) else source.warnings.get(name)
-        )
+        is_settled = name in (*nominal, *orders, key_column and key_column.name)
+        warning = None if is_settled else source.warnings.get(name)
         is_target = target_column is not None and name == target_column.name
         if warning and (warning.is_grave or (is_target and warning.is_grave_in_target)):
             raise SqlTreeError(warning.message)

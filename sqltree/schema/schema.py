@@ -72,9 +72,8 @@ def read_schema(
             candidates=tuple(column for column in roles.candidates if column.name in kept),
             notices=(*roles.notices, *(n for n in schema.notices if n.startswith("Left out as"))),
         )
-        return _read(
-            engine, replace(rows, required=(*rows.required, *gappy)), roles, schema.task, needs_classes
-        )
+        rows = replace(rows, required=(*rows.required, *gappy))
+        return _read(engine, rows, roles, schema.task, needs_classes)
     return _imputed(engine, schema) if missing == "impute" else schema
 
 
@@ -90,9 +89,8 @@ def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_clas
     if roles.target:
         if task is None and roles.is_categorical(roles.target):
             task = "classification"
-        target, classes = read_target(
-            engine, rows, roles.target, profiles[roles.target.name], task, needs_classes, notices
-        )
+        found = profiles[roles.target.name]
+        target, classes = read_target(engine, rows, roles.target, found, task, needs_classes, notices)
         task = "classification" if classes else "regression"
         check_not_aggregated(engine, totals, fields, target)
     _check_told_apart([*fields, *filter(None, [target])], roles)

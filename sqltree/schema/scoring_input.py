@@ -63,9 +63,7 @@ class ScoringInput:
     @cached_property
     def cases(self) -> Cases:
         """The tree's SQL, with guards for whatever types and collations the source's columns now have."""
-        used = {
-            feature: self.matched(self.trained.features[feature]) for feature in self.trained.used_features
-        }
+        used = {f: self.matched(self.trained.features[f]) for f in self.trained.used_features}
         features = tuple(used.get(feature, column) for feature, column in enumerate(self.trained.features))
         floating = [column.name for column in used.values() if self.own(column).kind is Kind.FLOAT]
         return Cases(replace(self.trained, features=features), self.engine.dialect, floating)
@@ -73,9 +71,8 @@ class ScoringInput:
     @cached_property
     def _collated(self) -> set[str]:
         wanted = {find_column(self.source, c.name) for c in known_columns(self.trained) if self.has(c)}
-        return collated_names(
-            self.engine, self.source.sql, list(filter(None, map(self.source.columns.get, wanted)))
-        )
+        columns = list(filter(None, map(self.source.columns.get, wanted)))
+        return collated_names(self.engine, self.source.sql, columns)
 
     def rows(self, weight: str | None = None, count: str | None = None) -> Rows:
         """Weighted and counted by the named columns or, if neither is, by those of training that it has."""
@@ -92,9 +89,8 @@ class ScoringInput:
         dialect = self.engine.dialect
         is_such = partial(predicate, dialect, dialect.identifier(column.name), column)
         choices = [(is_such(MISSING, own.kind in dialect.may_be_infinite), -1)]
-        choices += [
-            (is_such(Members((code,), False, False), False), code) for code in range(len(column.levels))
-        ]
+        for code in range(len(column.levels)):
+            choices.append((is_such(Members((code,), False, False), False), code))
         return self.cases.first_of(choices, len(column.levels))
 
 

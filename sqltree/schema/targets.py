@@ -57,11 +57,8 @@ def clustering_targets(source: Source, roles: Roles, schema: Schema, given: Any)
     if isinstance(given, Mapping):
         weights |= {find_column(source, name): weight for name, weight in given.items()}
     elif given is not None:
-        if (
-            isinstance(given, str)
-            or not isinstance(given, Iterable)
-            or len(listed := list(given)) != len(names)
-        ):
+        listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
+        if len(listed) != len(names):
             raise SqlTreeError(
                 f"target_weights must map names to weights, or have one for each of {listing(names)}."
             )

@@ -34,9 +34,8 @@ def check_weights(engine: Engine, rows: Rows) -> tuple[float, bool]:
 
 
 def _checked(engine: Engine, source: str, column: Column, role: str) -> tuple[float, bool]:
-    [(n_all, n_known, least, greatest, whole)] = engine.records(
-        "source/weights.sql", source=source, column=column
-    )
+    found = engine.records("source/weights.sql", source=source, column=column)
+    [(n_all, n_known, least, greatest, whole)] = found
     if not n_all:
         raise SqlTreeError("The source has no rows.")
     if n_known < n_all:
@@ -54,9 +53,8 @@ def read_totals(engine: Engine, rows: Rows, notices: list[str]) -> Totals:
     if not n_all:
         raise SqlTreeError("The source has no rows.")
     scale, whole = check_weights(engine, rows)
-    [(n_rows, n_cases, total, squares, least, greatest)] = engine.records(
-        "source/totals.sql", rows=replace(rows, mean_weight=scale or 1.0)
-    )
+    found = engine.records("source/totals.sql", rows=replace(rows, mean_weight=scale or 1.0))
+    [(n_rows, n_cases, total, squares, least, greatest)] = found
     if not n_rows:
         raise SqlTreeError(f"There are no rows to learn from: all {n_all:,} have {_why_unused(rows)}.")
     if n_rows < n_all:
@@ -85,12 +83,9 @@ def check_not_aggregated(engine: Engine, totals: Totals, features: Sequence[Fiel
     weight = totals.rows.weight
     if not weight or not totals.weights_may_be_counts or totals.rows.count or not features:
         return
-    [(n_repeats, n_sharing, n_pairs, n_targets)] = engine.records(
-        "source/aggregated.sql",
-        rows=totals.rows,
-        features=[field.column for field in features],
-        target=target.column,
-    )
+    columns = [field.column for field in features]
+    found = engine.records("source/aggregated.sql", rows=totals.rows, features=columns, target=target.column)
+    [(n_repeats, n_sharing, n_pairs, n_targets)] = found
     is_cross_table = target.role == "nominal" and 2 * n_sharing >= totals.n_rows
     if not n_repeats and (is_cross_table or n_pairs >= _EQUAL_PAIRS_EXPECTED * n_targets):
         raise SqlTreeError(

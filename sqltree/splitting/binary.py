@@ -48,9 +48,8 @@ class BinarySplits:
         edges = self._subsets
         cells, best = edges.cells.cells(block), int(edges.best[block])
         goes_left = np.arange(cells.start, cells.stop) <= best
-        return edges.grouping(
-            best, feature, edges.cells.least[cells], goes_left, self._stats.features[feature].missing_code
-        )
+        missing_code = self._stats.features[feature].missing_code
+        return edges.grouping(best, feature, edges.cells.least[cells], goes_left, missing_code)
 
     def gap(self, node: int, feature: int) -> tuple[float, float]:
         """The values on the two sides of an ordered feature's best cut."""
@@ -61,6 +60,5 @@ def cut_split(stats: Statistics, edges: SplitCandidates, block: int, feature: in
     """A block's best cut. Unless the search is exact, its threshold keeps every bin whole."""
     cell = int(edges.best[block])
     is_free = stats.is_exact or edges.is_last(cell)
-    return edges.cut(
-        cell, feature, None if is_free else stats.bins_of(feature).edge_between(*edges.gap(cell))
-    )
+    threshold = None if is_free else stats.bins_of(feature).edge_between(*edges.gap(cell))
+    return edges.cut(cell, feature, threshold)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sqltree.arrays import Array, Bools, Floats, Ints, blockwise, midway, reaches
+from sqltree.arrays import Array, Bools, Floats, Ints, midway, reaches
 from sqltree.model.nodes import Test
 from sqltree.model.splits import Cut
 from sqltree.splitting.best_split import BestSplit, grouping, heaviest
@@ -43,10 +43,8 @@ class Scorer:
 
     def best_way(self, left: Floats, right: Floats, missing: Floats, blocks: Ints) -> Floats:
         """(2, n): the gain with the missing rows on their better side, and whether that is the left."""
-        on_left, on_right = (
-            self.gain(left + missing, right, blocks),
-            self.gain(left, right + missing, blocks),
-        )
+        on_left = self.gain(left + missing, right, blocks)
+        on_right = self.gain(left, right + missing, blocks)
         left_is_heavier = reaches(self.target.weight(left), self.target.weight(right))
         missing_left = reaches(on_left, on_right) & (left_is_heavier | ~reaches(on_right, on_left))
         return np.array([np.where(missing_left, on_left, on_right), missing_left])
@@ -65,9 +63,9 @@ class SplitCandidates:
     def scan(cls, cells: Histogram, scorer: Scorer) -> "SplitCandidates":
         left, right = cells.running, cells.remaining
         if cells.missing.any():
-            gain, is_left = blockwise(scorer.best_way, left, right, cells.spread(cells.missing), cells.block)
+            gain, is_left = scorer.best_way(left, right, cells.spread(cells.missing), cells.block)
             return cls(cells, scorer, gain, is_left > 0)
-        gain = blockwise(scorer.gain, left, right, cells.block)
+        gain = scorer.gain(left, right, cells.block)
         return cls(cells, scorer, gain, np.zeros(len(gain), dtype=bool))
 
     @cached_property

@@ -28,9 +28,8 @@ def _mean_keys(tables: Histogram, means: Floats) -> Floats:
 
 def subset_masks(n_categories: int) -> Floats:
     """(n_categories, n_subsets): 1 where a category goes right. The first never does."""
-    return np.asarray(
-        (2 * np.arange(1, 2 ** (n_categories - 1)) >> np.arange(n_categories)[:, None]) & 1, float
-    )
+    subsets = 2 * np.arange(1, 2 ** (n_categories - 1))
+    return np.asarray((subsets >> np.arange(n_categories)[:, None]) & 1, float)
 
 
 def _many_class_keys(tables: Histogram, scorer: Scorer) -> Floats:

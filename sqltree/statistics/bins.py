@@ -24,11 +24,8 @@ class Piece:
     def even(cls, least: float, greatest: float, n_bins: int, is_whole: bool) -> list["Piece"]:
         span = greatest - least
         if math.isinf(span):
-            halves = [
-                (least, 0.0, n_bins // 2),
-                (1.0 if is_whole else 5e-324, greatest, n_bins - n_bins // 2),
-            ]
-            return [piece for half in halves for piece in cls.even(*half, is_whole)]
+            negative = cls.even(least, 0.0, n_bins // 2, is_whole)
+            return negative + cls.even(1.0 if is_whole else 5e-324, greatest, n_bins - n_bins // 2, is_whole)
         if not span or n_bins == 1:
             return [cls(least, greatest)]
         if is_whole and span < n_bins:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sqltree.arrays import Array, Bools, Floats, Ints, distinct, gathered, lowest_tie
+from sqltree.arrays import Array, Bools, Floats, Ints, gathered, lowest_tie
 
 
 @dataclass(frozen=True)
@@ -121,9 +121,8 @@ class Histogram:
 
     def reordered(self, order: Ints) -> "Histogram":
         """With each block's cells in another order."""
-        return Histogram(
-            self.block, self.least[order], self.greatest[order], self.sums.take(order, axis=1), self.missing
-        )
+        sums = self.sums.take(order, axis=1)
+        return Histogram(self.block, self.least[order], self.greatest[order], sums, self.missing)
 
     def only(self, blocks: Ints) -> "Histogram":
         """These blocks, which must ascend, numbered afresh."""
@@ -131,13 +130,8 @@ class Histogram:
             return self
         kept = np.flatnonzero(self.spread(np.isin(np.arange(self.n_blocks), blocks, kind="table")))
         block = np.repeat(np.arange(len(blocks)), self.sizes[blocks])
-        return Histogram(
-            block,
-            self.least[kept],
-            self.greatest[kept],
-            self.sums.take(kept, axis=1),
-            self.missing.take(blocks, axis=1),
-        )
+        sums, missing = self.sums.take(kept, axis=1), self.missing.take(blocks, axis=1)
+        return Histogram(block, self.least[kept], self.greatest[kept], sums, missing)
 
     def merged(self, begins: Bools) -> tuple["Histogram", Ints]:
         """With each cell that does not begin a new one joined to that before, and the cells that do begin."""
@@ -146,9 +140,8 @@ class Histogram:
             return self, firsts
         lasts = np.append(firsts[1:], len(begins)) - 1
         sums = np.add.reduceat(self.sums, firsts, axis=1)
-        return Histogram(
-            self.block[firsts], self.least[firsts], self.greatest[lasts], sums, self.missing
-        ), firsts
+        joined = Histogram(self.block[firsts], self.least[firsts], self.greatest[lasts], sums, self.missing)
+        return joined, firsts
 
     def pooling(self, pooled: Bools) -> Ints:
         """Labels for `grouped` that make one cell of each block's `pooled` ones."""
@@ -158,7 +151,7 @@ class Histogram:
 
     def grouped(self, labels: Ints) -> "Histogram":
         """With the cells that share a label, which is a cell of their block, added up in its place."""
-        kept, at = distinct(labels)
+        kept, at = np.unique(labels, return_inverse=True)
         sums = gathered(at, self.sums, len(kept))
         return Histogram(self.block[kept], self.least[kept], self.greatest[kept], sums, self.missing)
 

@@ -66,9 +66,7 @@ class Statistics(ABC):
         self.n_nodes: int = sums.shape[1]
         self.nominal = [i for i, feature in enumerate(features) if feature.is_nominal]
         self.ordered = [i for i, feature in enumerate(features) if not feature.is_nominal]
-        self.position = {
-            feature: i for kind in (self.nominal, self.ordered) for i, feature in enumerate(kind)
-        }
+        self.position = {f: i for kind in (self.nominal, self.ordered) for i, f in enumerate(kind)}
 
     def block(self, node: int, feature: int) -> int:
         """Where this pair is in `categories` or in `bins`."""

@@ -24,9 +24,8 @@ class Tests:
     log_p: Floats  # +inf where the test is undefined
 
     def record(self, at: int | tuple[int, ...]) -> Test:
-        statistic, log_p = (
-            float(v[at]) if np.isfinite(v[at]) else None for v in (self.statistic, self.log_p)
-        )
+        statistic = float(self.statistic[at]) if np.isfinite(self.statistic[at]) else None
+        log_p = float(self.log_p[at]) if np.isfinite(self.log_p[at]) else None
         return Test(self.name, statistic, tuple(float(df[at]) for df in self.df), log_p)
 
 
@@ -93,9 +92,8 @@ def log_f_tail(statistic: Floats, df1: Floats, df2: Floats) -> Floats:
             m = k // 2
             numerator = m * (b - m) if k % 2 == 0 else -(a + m) * (a + b + m)
             tail = numerator / ((1 + r) * (a + k - 1) * (a + k) * (1 + tail))
-        log_p[far] = (
-            -a * np.log1p(r) - b * np.log1p(1 / r) - np.log(a) - special.betaln(a, b) - np.log1p(tail)
-        )
+        log_powers = -a * np.log1p(r) - b * np.log1p(1 / r)
+        log_p[far] = log_powers - np.log(a) - special.betaln(a, b) - np.log1p(tail)
     return log_p
 
 

@@ -57,7 +57,6 @@ def by_class(
                 np.maximum(*(criterion.term(one.sums[j], other.sums[j], *weights) for one, other in ends))
                 for j in range(len(inside))
             )
-            bound = np.maximum(
-                bound, np.where(np.minimum(*weights) > 0, criterion.outer(sum(terms), *weights), np.inf)
-            )
+            outer = criterion.outer(sum(terms), *weights)
+            bound = np.maximum(bound, np.where(np.minimum(*weights) > 0, outer, np.inf))
     return bound

@@ -83,9 +83,8 @@ class Classes(SupervisedTarget):
         return log_chi_square_tail(statistic, self.dimensions(a + b))
 
     def suggests_leak(self, share_removed: float, parts: Floats) -> bool:
-        return bool(
-            share_removed >= _LEAKED_SHARE and parts.max(axis=0).sum() >= _LEAKED_ACCURACY * parts.sum()
-        )
+        is_accurate = parts.max(axis=0).sum() >= _LEAKED_ACCURACY * parts.sum()
+        return bool(is_accurate and share_removed >= _LEAKED_SHARE)
 
     def choose_loss(self, loss: str | None, root: Node, validating: bool) -> str:
         """The Brier score validates a class of 1 in 1,000 as noise; log loss does not."""
@@ -94,9 +93,8 @@ class Classes(SupervisedTarget):
         return "log" if validating and self.task.probabilities([root]).max() > _LOPSIDED else "brier"
 
     def training_loss(self, nodes: Nodes, loss: str) -> Floats:
-        return np.asarray(
-            (self.task.counts(nodes) * _row_losses(nodes, self.task, loss, unseen=0)).sum(axis=1)
-        )
+        losses = _row_losses(nodes, self.task, loss, unseen=0)
+        return np.asarray((self.task.counts(nodes) * losses).sum(axis=1))
 
     def held_out_loss(self, nodes: Nodes, held_out: Floats, loss: str) -> Floats:
         losses = _row_losses(nodes, self.task, loss, unseen=0.5)
@@ -106,9 +104,8 @@ class Classes(SupervisedTarget):
         return pooled_upwards(nodes, in_leaves)
 
     def with_held_out(self, node: Node, held_out: Floats) -> Node:
-        return replace(
-            node, rows=node.rows + float(held_out.sum()), counts=tuple((held_out + node.counts).tolist())
-        )
+        counts = tuple((held_out + node.counts).tolist())
+        return replace(node, rows=node.rows + float(held_out.sum()), counts=counts)
 
 
 def _corners(inside: Floats) -> Iterator[Floats]:
@@ -128,10 +125,8 @@ def _row_losses(nodes: Nodes, task: Classification, loss: str, unseen: float) ->
     probabilities = task.probabilities(nodes)
     if loss == "log":
         weights = task.counts(nodes) @ task.class_weights
-        floor = np.minimum(
-            ratio(unseen * task.class_weights, np.maximum(weights, 1)[:, None]), probabilities[0]
-        )
-        shares = np.where(probabilities > 0, probabilities, floor)
+        floor = ratio(unseen * task.class_weights, np.maximum(weights, 1)[:, None])
+        shares = np.where(probabilities > 0, probabilities, np.minimum(floor, probabilities[0]))
         return np.asarray(-np.log(np.where(shares > 0, shares, 1)) * task.class_weights)
     distance = (probabilities**2).sum(axis=1, keepdims=True) - 2 * probabilities + 1
     return np.asarray(np.maximum(distance, 0) * task.class_weights)

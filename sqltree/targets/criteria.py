@@ -18,9 +18,8 @@ from sqltree.statistics.requests import Side
 class Criterion:
     """The gain, a fall in weight × impurity, is a function of a sum of terms. Neither side is empty."""
 
-    term: Callable[
-        [Any, Any, Any, Any], Any
-    ]  # from one sum on the left and on the right, and the two sides' weights
+    # From one sum on the left and on the right, and the two sides' weights.
+    term: Callable[[Any, Any, Any, Any], Any]
     outer: Callable[[Any, Any, Any], Any]  # from the terms' total and the weights; it rises with the total
     impurity: Callable[[Side], Floats]  # times the weight: what no splitting could gain more than
     summed: slice = field(default_factory=lambda: slice(None))

@@ -94,9 +94,8 @@ class Quantity(SupervisedTarget):
             shift, own = nodes[index].mean / self.unit - nodes[parent].mean / self.unit, powers[index]
             if own[0]:
                 for k in range(len(own)):
-                    powers[parent][k] += sum(
-                        math.comb(k, i) * own[i] * shift ** (k - i) for i in range(k + 1)
-                    )
+                    terms = (math.comb(k, i) * own[i] * shift ** (k - i) for i in range(k + 1))
+                    powers[parent][k] += sum(terms)
         return np.array(powers)
 
     def with_held_out(self, node: Node, held_out: Floats) -> Node:

@@ -8,7 +8,7 @@ of the features' values.
 import math
 from collections import defaultdict
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from sqltree.schema.fields import Field
 from sqltree.training.table import TrainingTable
@@ -50,12 +50,10 @@ class Duplicates:
     @cached_property
     def unit(self) -> Literal["case", "row", "pattern"]:
         """What is held out whole. A row is all the cases that are equal in the features and the target."""
-        table, schema = self.table, self.table.schema
+        schema = self.table.schema
         if not self._may_have_copies:
             return "case"
-        [(n_patterns, n_mixed, n_mixed_by_chance, n_targets)] = table.engine.records(
-            "training/patterns.sql", table=table, duplicates=self
-        )
+        [(n_patterns, n_mixed, n_mixed_by_chance, n_targets)] = self._records("training/patterns.sql")
         if not self._repeat_by_chance(n_patterns, n_mixed / (n_mixed_by_chance or 1)):
             return "pattern"
         if schema.task == "regression" and 2 * n_targets > self._repeats[0] > 2 * n_patterns:
@@ -85,9 +83,7 @@ class Duplicates:
 
     @cached_property
     def _repeats(self) -> tuple[float, float]:
-        [(n_distinct, most_copies)] = self.table.engine.records(
-            "training/duplicates.sql", table=self.table, duplicates=self
-        )
+        [(n_distinct, most_copies)] = self._records("training/duplicates.sql")
         return n_distinct, most_copies
 
     @property
@@ -96,15 +92,16 @@ class Duplicates:
         if not self._may_have_copies:
             return {}
         n_rows_with: dict[int, dict[int, int]] = defaultdict(dict)
-        for code, n_copies, n_rows in self.table.engine.records(
-            "training/multiples.sql", table=self.table, duplicates=self
-        ):
+        for code, n_copies, n_rows in self._records("training/multiples.sql"):
             n_rows_with[code][int(n_copies)] = n_rows
         return {
             code: math.gcd(*found)
             for code, found in sorted(n_rows_with.items())
             if len(found) > 1 and sum(found.values()) >= _ROWS_TO_SHOW_A_MULTIPLE and math.gcd(*found) > 1
         }
+
+    def _records(self, template: str) -> list[tuple[Any, ...]]:
+        return self.table.engine.records(template, table=self.table, duplicates=self)
 
 
 def _n_values(feature: Field) -> float:

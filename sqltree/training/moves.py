@@ -11,17 +11,9 @@ from sqltree.model.nodes import Split
 from sqltree.model.splits import Cut
 from sqltree.training.table import TrainingTable
 
-_RANGE = np.dtype(
-    [
-        ("partition_id", "i4"),
-        ("feature", "i2"),
-        ("low", "f8"),
-        ("high", "f8"),
-        ("takes_missing", "?"),
-        ("destination", "i4"),
-    ]
-)
-_CODED_SPLIT = np.dtype([("partition_id", "i4"), ("feature", "i2"), ("first_entry", "i8")])
+_SPLIT = [("partition_id", "i4"), ("feature", "i2")]
+_RANGE = np.dtype([*_SPLIT, ("low", "f8"), ("high", "f8"), ("takes_missing", "?"), ("destination", "i4")])
+_CODED_SPLIT = np.dtype([*_SPLIT, ("first_entry", "i8")])
 _PORTION = np.dtype([("partition_id", "i4"), ("destination", "i4"), ("portion", "f8")])
 _NO_FEATURE = -1
 
@@ -60,11 +52,10 @@ def move_rows(table: TrainingTable, moves: Sequence[Move]) -> None:
             leftovers[move.partition] = move.unseen
     if sum(map(len, entries)):
         features = commonest_first([feature for _, feature, _ in coded_splits])
+        entry, goal = np.concatenate(entries), np.concatenate(destinations)
         with (
             table.lookup(_columns(coded_splits, _CODED_SPLIT)) as splits,
-            table.lookup(
-                {"entry": np.concatenate(entries), "destination": np.concatenate(destinations)}
-            ) as listed,
+            table.lookup({"entry": entry, "destination": goal}) as listed,
         ):
             table.change("training/move_by_code.sql", splits=splits, entries=listed, features=features)
     _follow(table, ranges)

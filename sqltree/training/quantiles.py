@@ -38,9 +38,8 @@ class _Cells:
     def around(self, fine_enough: "_Cells") -> "_Cells":
         """With these cells in place of those that cover them."""
         own = self[~np.isin(self.low, fine_enough.low)]
-        both = _Cells(
-            *(np.append(getattr(own, part), getattr(fine_enough, part)) for part in ("weight", "low", "high"))
-        )
+        parts = ("weight", "low", "high")
+        both = _Cells(*(np.append(getattr(own, part), getattr(fine_enough, part)) for part in parts))
         return both[np.argsort(both.low)]
 
 

@@ -61,9 +61,8 @@ def place_waiting(table: TrainingTable, routes: Sequence[Route], policy: Policy,
         places = [child - first for child in route.children]
         shares = ratio(sums[:, places].sum(axis=0), sums[:, places].sum())
         sums[:, places] += sums[:, [waiting - first]] * shares
-        portions += [
-            (waiting, c, share) for c, share in zip(route.children, shares.tolist(), strict=True) if share
-        ]
+        by_child = zip(route.children, shares.tolist(), strict=True)
+        portions += [(waiting, child, share) for child, share in by_child if share]
     divide_rows(table, portions)
     return sums
 

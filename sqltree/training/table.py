@@ -86,11 +86,8 @@ class TrainingTable:
             if field.role == "nominal" or self.encoding.values
         ]
         optional = {"key_hash": self.schema.key, "w": self.weighted, "case_weight": self.has_case_weights}
-        return [
-            *columns,
-            *self.target_sql.columns,
-            *(column for column, is_kept in optional.items() if is_kept),
-        ]
+        kept = [column for column, is_kept in optional.items() if is_kept]
+        return [*columns, *self.target_sql.columns, *kept]
 
     @property
     def columns(self) -> list[str]:

@@ -105,7 +105,6 @@ def test_the_paths_of_a_large_table_give_the_same_tree(engine, name, monkeypatch
     options = {"target": "y", "exclude": "id", "max_depth": 3} | LARGE_FITS[name]
     ours = sqltree.fit(frame, **options)
     monkeypatch.setattr(builder, "_ROWS_WORTH_SUBTRACTING", 0)
-    monkeypatch.setattr(cache, "_PARTITIONS_WORTH_SKIPPING", -1)
     monkeypatch.setattr(exact, "_ROWS_WORTH_A_SCAN", 0)
     monkeypatch.setattr(exact, "_SHARE_WORTH_A_SCAN", 0)
     monkeypatch.setattr(exact, "_ROWS_WORTH_A_ZOOM", 50)

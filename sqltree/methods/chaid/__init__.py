@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import ClassVar
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class Chaid(Method[SupervisedTarget]):
     alpha_merge: float = 0.05
     bonferroni: bool = True
 
-    traits: ClassVar[Traits] = Traits("CHAID", pruner=None)
+    traits = Traits("CHAID", pruner=None)
 
     def __post_init__(self) -> None:
         check_number("alpha", self.alpha, 1e-300, 1, required=True)
@@ -58,12 +57,8 @@ class Chaid(Method[SupervisedTarget]):
             groups = cells.grouped(labels)
             tests = self._adjusted(significance(groups, target, constraints), cells, groups.sizes, is_ordered)
             log_p[stats.pairs(features)] = tests.log_p
-            merged[is_ordered] = (
-                cells,
-                labels,
-                tests,
-                branching_gains(groups, Scorer(target, target.criterion, constraints)),
-            )
+            gains = branching_gains(groups, Scorer(target, target.criterion, constraints))
+            merged[is_ordered] = cells, labels, tests, gains
 
         choices: list[BestSplit | None] = [None] * stats.n_nodes
         for node, feature in enumerate(first_best(-log_p).tolist()):

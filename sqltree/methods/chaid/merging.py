@@ -36,9 +36,8 @@ def merge_categories(
     merged = np.arange(len(heads))
     widths = np.where(wanted, 2 ** np.ceil(np.log2(np.maximum(groups.sizes, 1))), 0)
     for width in np.unique(widths[wanted]).tolist():
-        for batch in batched(
-            np.flatnonzero(widths == width).tolist(), max(int(_PAIRS_AT_ONCE / width**2), 1)
-        ):
+        alike = np.flatnonzero(widths == width).tolist()
+        for batch in batched(alike, max(int(_PAIRS_AT_ONCE / width**2), 1)):
             starts, sizes = groups.starts[batch], groups.sizes[batch]
             is_cell = np.arange(sizes.max()) < sizes[:, None]
             places = np.where(is_cell, starts[:, None] + np.arange(sizes.max()), 0)

@@ -6,7 +6,6 @@ that it explains, and then the best ones, or on a small table all, are measured 
 
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
 
@@ -43,7 +42,7 @@ class Clusterer(Method[MultipleTargets]):
     min_gain: float | None
     _root_dispersion: Floats | None = None
 
-    traits: ClassVar[Traits] = Traits("Clustering", ("clustering",), ("learn",), None)
+    traits = Traits("Clustering", ("clustering",), ("learn",), None)
 
     def encoding(self, max_bins: int | None) -> Encoding:
         return Encoding(max_bins or (max(self.n_rows, _BINS) if self._is_exact else _BINS), exact=False)
@@ -55,9 +54,8 @@ class Clusterer(Method[MultipleTargets]):
         self._root_dispersion = dispersion.root
         shortlists = [self._shortlist(stats, dispersion, node, constraints) for node in range(stats.n_nodes)]
         choices: list[BestSplit | None] = [None] * stats.n_nodes
-        for node, (candidates, falls) in enumerate(
-            zip(shortlists, dispersion.measure(shortlists), strict=True)
-        ):
+        measured = dispersion.measure(shortlists)
+        for node, (candidates, falls) in enumerate(zip(shortlists, measured, strict=True)):
             gains = dispersion.gain(node, falls)
             if gains.max(initial=0) >= max(self.least_gain * (1 - TIE), 1e-12):
                 best = int(first_best(gains))

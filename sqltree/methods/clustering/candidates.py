@@ -29,9 +29,8 @@ class Candidates:
     right: Floats
 
     def only(self, kept: Ints) -> "Candidates":
-        return Candidates(
-            self.orders, self.order[kept], self.n_left[kept], self.left[:, kept], self.right[:, kept]
-        )
+        left, right = self.left[:, kept], self.right[:, kept]
+        return Candidates(self.orders, self.order[kept], self.n_left[kept], left, right)
 
 
 def all_candidates(
@@ -79,12 +78,8 @@ def _cuts(sums: Floats, last_is_null: bool) -> tuple[Ints, Ints, Ints, Floats]:
     left_is_heavier = left[0, cut] >= (left[0, -1] - left[0, cut]) * (1 - TIE)
     ranked = np.lexsort((null_left != left_is_heavier, cut))
     cut, null_left = cut[ranked], null_left[ranked]
-    return (
-        np.array([places, np.roll(places, 1)]),
-        null_left,
-        cut + 1 + null_left,
-        left[:, cut] + null_left * sums[:, -1:],
-    )
+    orders = np.array([places, np.roll(places, 1)])
+    return orders, null_left, cut + 1 + null_left, left[:, cut] + null_left * sums[:, -1:]
 
 
 def shortlist(candidates: Candidates, gains: Floats, size: int) -> Candidates:

@@ -24,9 +24,8 @@ class Dispersions:
         self._scalers = found.scalers if found else []
         self._cells = stats.target_histogram(self._scalers)
         self._squares = found.squares[..., 0].T if found else np.empty((0, stats.n_nodes))
-        self._own = np.vstack(
-            [self._squares, target.impurities(self._cells.known[:, :: len(stats.features)])]
-        )
+        impurities = target.impurities(self._cells.known[:, :: len(stats.features)])
+        self._own = np.vstack([self._squares, impurities])
         if found and self._is_absolute:
             mean, _ = stats.absolute_deviations(found, np.arange(stats.n_nodes))
             self._own[: self._n_numeric] = (mean * found.weight)[..., 0].T
@@ -66,9 +65,8 @@ class Dispersions:
         children = []
         for candidates in shortlists:
             used, position = np.unique(candidates.order, return_inverse=True)
-            for order, n_left in zip(
-                (len(orders) + position).tolist(), candidates.n_left.tolist(), strict=True
-            ):
+            sizes = candidates.n_left.tolist()
+            for order, n_left in zip((len(orders) + position).tolist(), sizes, strict=True):
                 children += [Child(order, 0, n_left - 1), Child(order, n_left, 2**31)]
             orders += [candidates.orders[order] for order in used.tolist()]
         if not children or not self._is_measured.any():

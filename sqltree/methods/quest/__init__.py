@@ -1,7 +1,6 @@
 """QUEST (Loh and Shih 1997): choose a feature by significance, then cut it by discriminant analysis."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from sqltree.errors import SqlTreeError, check_choice, check_number
 from sqltree.methods.method import Method, Traits
@@ -30,9 +29,7 @@ class Quest(Method[SupervisedTarget]):
     guards: bool = True
     cut: str = "qda"
 
-    traits: ClassVar[Traits] = Traits(
-        "QUEST", ("classification",), ("learn", "surrogate", "impute", "drop"), "ccp", takes_priors=True
-    )
+    traits = Traits("QUEST", ("classification",), ("learn", "surrogate", "impute", "drop"), takes_priors=True)
 
     def __post_init__(self) -> None:
         check_number("alpha", self.alpha, 1e-300, 1, required=True)
@@ -47,9 +44,8 @@ class Quest(Method[SupervisedTarget]):
         self, stats: Statistics, target: SupervisedTarget, constraints: SplitConstraints
     ) -> list[BestSplit | None]:
         selection = Selection(stats, self.alpha, self.guards, constraints.places_missing)
-        cutter = Cutter(
-            stats, Scorer(target, GINI, constraints), selection, self.guards, self.cut == "exhaustive"
-        )
+        scorer = Scorer(target, GINI, constraints)
+        cutter = Cutter(stats, scorer, selection, self.guards, self.cut == "exhaustive")
         choices: list[BestSplit | None] = [None] * stats.n_nodes
         pending = [node for node in range(stats.n_nodes) if selection.significant[node] or not self.stop]
         # A feature that gives no admissible split yields to the next. Each round is one scan, so

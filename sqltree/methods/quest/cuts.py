@@ -50,9 +50,8 @@ class Cutter:
         if not self.scorer.constraints.places_missing:
             cells = cells.known_only()
         if self.exhaustive:
-            cells = (
-                CutSearch(self.stats, self.scorer, nodes, features).best(cells, floor=lambda best: best).cells
-            )
+            search = CutSearch(self.stats, self.scorer, nodes, features)
+            cells = search.best(cells, floor=lambda best: best).cells
         elif self.guards:
             cells = self._refined(cells, nodes, features)
         edges, chosen, thresholds = self._choose_cells(cells, cut, midpoint)
@@ -97,11 +96,8 @@ class Cutter:
         if found.just_below:
             cut = math.nextafter(cut, -math.inf)
         # Without guards only the two sides of each threshold matter, and steps can be far wider.
-        return (
-            cut,
-            rounded(found.midpoint),
-            _scale(deviation) / (1 if self.guards or self.exhaustive else 256),
-        )
+        scale = _scale(deviation) / (1 if self.guards or self.exhaustive else 256)
+        return cut, rounded(found.midpoint), scale
 
     def _groupings(self, candidates: Sequence[Candidate]) -> dict[Candidate, BestSplit]:
         tables = self.selection.tables
@@ -115,9 +111,8 @@ class Cutter:
             values, rank = np.unique(scores, return_inverse=True)
             sums = gathered(rank, table)
             scored.append((candidate, tables.least[cells], scores))
-            parts.append(
-                Histogram(np.zeros(len(values), np.int64), values, values, sums, np.zeros((len(sums), 1)))
-            )
+            block, no_rows = np.zeros(len(values), np.int64), np.zeros((len(sums), 1))
+            parts.append(Histogram(block, values, values, sums, no_rows))
             boundaries.append(self._score_boundary(values, sums))
         if not scored:
             return {}
@@ -125,10 +120,8 @@ class Cutter:
         found = {}
         for (c, codes, scores), cell in zip(scored, chosen.tolist(), strict=True):
             if cell >= 0:
-                goes_left, missing = (
-                    scores <= edges.cells.greatest[cell],
-                    self.stats.features[c.feature].missing_code,
-                )
+                goes_left = scores <= edges.cells.greatest[cell]
+                missing = self.stats.features[c.feature].missing_code
                 found[c] = edges.grouping(cell, c.feature, codes, goes_left, missing, c.test)
         return found
 

@@ -45,13 +45,11 @@ def superclasses(classes: Sequence[Group]) -> tuple[Group, Group]:
     # A mean halfway between the centres joins the lower.
     while is_low != (assigned := [m - low <= (high - m) * (1 + 1e-9) for m in means]):
         is_low = assigned
-        lows, highs = (
-            [m for m, side in zip(means, is_low, strict=True) if side == want] for want in (True, False)
-        )
+        lows = [mean for mean, side in zip(means, is_low, strict=True) if side]
+        highs = [mean for mean, side in zip(means, is_low, strict=True) if not side]
         low, high = sum(lows) / len(lows), sum(highs) / len(highs)
-    first, second = (
-        [c for c, side in zip(classes, is_low, strict=True) if side == want] for want in (True, False)
-    )
+    first = [group for group, side in zip(classes, is_low, strict=True) if side]
+    second = [group for group, side in zip(classes, is_low, strict=True) if not side]
     return pooled(first), pooled(second)
 
 
@@ -61,15 +59,13 @@ def boundary(a: Group, b: Group) -> Boundary:
     if not a.variance and not b.variance:
         return Boundary(midpoint, midpoint)
     if not a.variance or not b.variance:
-        return Boundary(
-            b.mean if a.variance else a.mean, midpoint, is_value=True, just_below=bool(a.variance)
-        )
+        constant = b.mean if a.variance else a.mean
+        return Boundary(constant, midpoint, is_value=True, just_below=bool(a.variance))
     # This form of the quadratic's root does not cancel, and covers equal variances.
     distance = b.mean - a.mean
     curvature = 1 - b.variance / a.variance
-    constant = distance**2 + b.variance * (
-        2 * math.log(a.prior / b.prior) + math.log(b.variance / a.variance)
-    )
+    log_odds = 2 * math.log(a.prior / b.prior) + math.log(b.variance / a.variance)
+    constant = distance**2 + b.variance * log_odds
     discriminant = distance**2 - curvature * constant
     if discriminant < 0 or distance + math.sqrt(discriminant) <= 1e-7 * math.sqrt(b.variance):
         return Boundary(midpoint, midpoint)

@@ -103,9 +103,8 @@ class Selection:
         tests = _levene(self.moments.weight[nodes], mean, squares)
         log_p = np.where(self._means.log_p[nodes] < np.inf, tests.log_p, np.inf)
         ordered = self._stats.ordered
-        for row, (node, position) in enumerate(
-            zip(nodes.tolist(), first_best(-log_p, _TIE).tolist(), strict=True)
-        ):
+        positions = first_best(-log_p, _TIE).tolist()
+        for row, (node, position) in enumerate(zip(nodes.tolist(), positions, strict=True)):
             if log_p[row, position] < log_alpha:
                 self.significant[node] = True
                 self._winners[node] = 2 * ordered[position]
