@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +17,8 @@ Array = NDArray[Any]
 # Relative. Sums change in their last bits with row order and thread count; ties must not.
 TIE = 1e-9
 _FEWEST_DIGITS, _READABLE_DIGITS = 5, 10
+_MOST_SPAN_A_KEY = 8  # beyond it, sorting costs less than a table of every possible key
+_CHUNK = 12_000  # doubles: below the size at which each new array is mapped afresh
 
 
 def ratio(numerator: Array | float, denominator: Array | float) -> Floats:
@@ -42,6 +44,14 @@ def first_best(scores: Array, tie: float = TIE) -> Ints:
 def gathered(positions: Array, sums: Floats, size: int = 0) -> Floats:
     """(n_sums, n) to (n_sums, size): the columns that share a position, added up."""
     return np.array([np.bincount(positions, row, size) for row in sums], dtype=float)
+
+
+def blockwise(function: Callable[..., Array], *arrays: Array) -> Array:
+    """Of a function that treats each place along the last axis alone. Chunks keep its steps in the cache."""
+    if arrays[0].shape[-1] <= _CHUNK:
+        return function(*arrays)
+    starts = range(0, arrays[0].shape[-1], _CHUNK)
+    return np.concatenate([function(*(a[..., i : i + _CHUNK] for a in arrays)) for i in starts], axis=-1)
 
 
 def total(terms: Sequence[Any]) -> Any:
@@ -74,6 +84,20 @@ def midway(low: float, high: float, rounding: float = 0.0) -> float:
         if low <= rounded < high and abs(rounded - middle) < max(rounding, 1e-3) * (high - low):
             return rounded
     return middle if middle < high else low
+
+
+def distinct(keys: Array) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's position among them."""
+    first, last = (int(keys.min()), int(keys.max())) if len(keys) else (0, -1)
+    if last - first > _MOST_SPAN_A_KEY * len(keys):
+        return np.unique(keys.astype(np.int64), return_inverse=True)
+    offsets = np.subtract(keys, first, dtype=np.int64)
+    is_present = np.zeros(last - first + 1, dtype=bool)
+    is_present[offsets] = True
+    present = np.flatnonzero(is_present)
+    positions = np.empty(len(is_present), dtype=np.int64)
+    positions[present] = np.arange(len(present))
+    return present + first, positions.take(offsets)
 
 
 def commonest_first(features: Sequence[int]) -> list[int]:

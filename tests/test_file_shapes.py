@@ -281,3 +281,10 @@ def test_a_csv_inside_a_select_is_not_rounded(tmp_path):
         ).n_leaves
         == 2
     )
+
+
+def test_a_column_of_mostly_empty_cells_keeps_its_type(tmp_path):
+    rows = [f"{i}.5,2024-01-{i + 1:02},a" if i < 20 else ",,b" for i in range(200)]
+    tree = sqltree.fit(saved(tmp_path, "\n".join(["amount,day,y", *rows]).encode()), "y")
+
+    assert [column.kind for column in tree.model.features] == ["float", "date"]

@@ -21,4 +21,5 @@ FROM (
     FROM ({{ scans | join("\nUNION ALL BY NAME\n") }})
 )
 WHERE TRUE{% for filter in filters %} AND {{ filter }}{% endfor +%}
-LIMIT {{ limit }}
+{# Even LIMIT ALL would keep DuckDB to one thread. #}
+{{ "LIMIT %d" % limit if limit }}

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from sqltree.arrays import Array, Floats, Ints, batched, commonest_first
+from sqltree.arrays import Array, Floats, Ints, batched, commonest_first, distinct
 from sqltree.queries.scans import Cells, weighted_sums
 from sqltree.queries.sparse_histogram import SparseHistogram
 from sqltree.schema.profile import COLUMNS_PER_QUERY
@@ -32,7 +32,7 @@ def count_targets(
         cell, weight, *columns = count(
             "clustering/target_sums.sql", n_kinds=1, aggregates=aggregates, columns=list(read.values())
         )
-        keys, at = np.unique(cell.astype(np.int64), return_inverse=True)
+        keys, at = distinct(cell)
         if not sums.size:
             sums = np.zeros((target.n_cell_sums, len(keys)))
             sums[: target.known.stop, at] = weight

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqltree.arrays import TIE, Array, Floats, Ints, batched, commonest_first, total
+from sqltree.arrays import TIE, Array, Floats, Ints, batched, commonest_first, distinct, total
 from sqltree.dialects.term import Term
 from sqltree.statistics.histogram import Histogram
 from sqltree.statistics.requests import BestCuts, CandidateIntervals, CutFormula, Grid, Side
@@ -21,7 +21,7 @@ def histogram(where: str, table: TrainingTable, partitions: Ints, grid: Grid, **
     cell = step.astype(float) + is_above - np.fmin.reduce(step, initial=0)
     missing_cell = int(np.fmax.reduce(cell, initial=0)) + 1
     cell = np.nan_to_num(cell, nan=missing_cell).astype(np.int64)
-    keys, at = np.unique(number.astype(np.int64) * (missing_cell + 1) + cell, return_inverse=True)
+    keys, at = distinct(number.astype(np.int64) * (missing_cell + 1) + cell)
     lows, highs = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
     np.fmin.at(lows, at, least)
     np.fmax.at(highs, at, greatest)

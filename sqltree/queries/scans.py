@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sqltree.arrays import Array, batched
+from sqltree.arrays import Array, batched, distinct
 from sqltree.queries.sparse_histogram import SparseHistogram
 from sqltree.schema.profile import COLUMNS_PER_QUERY
 from sqltree.training.table import TrainingTable
@@ -59,7 +59,7 @@ def count_codes(cells: Cells, table: TrainingTable, partitions: range) -> Sparse
     cell, *columns = cells.count(
         "queries/histogram.sql", table, partitions, n_kinds=n_weights, aggregates=aggregates
     )
-    keys, at = np.unique(cell.astype(np.int64), return_inverse=True)
+    keys, at = distinct(cell)
     return SparseHistogram(keys, target.unpack(len(keys), at, columns), cells.width, n_weights)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sqltree.arrays import Floats
+from sqltree.arrays import Bools, Floats, Ints, blockwise
 from sqltree.splitting.candidates import Scorer
 from sqltree.splitting.constraints import is_admissible
 from sqltree.statistics.histogram import Histogram
@@ -12,16 +12,24 @@ _SLACK = 1e-7  # rounding must never make a bound too low
 
 def inner_bounds(cells: Histogram, scorer: Scorer, floor: Floats) -> Floats:
     """By cell; -inf where it holds no admissible cut. Below each block's `floor`, a bound may be loose."""
-    weight, inside, after = scorer.target.weight, cells.sums, cells.remaining
-    before, missing = cells.running - inside, cells.spread(cells.missing)
-    ways = [(before + missing, after), (before, after + missing)] if missing.any() else [(before, after)]
-    most, least = np.full(len(cells.block), -np.inf), scorer.min_side(cells.block)
-    for left, right in ways:
-        may_cut = is_admissible(weight(left) + weight(inside), weight(right) + weight(inside), least)
-        may_cut &= cells.least < cells.greatest
-        bound = _bound(scorer, left, inside, right, np.where(may_cut, cells.spread(floor), np.inf))
-        most = np.maximum(most, np.where(may_cut, bound * (1 + _SLACK), -np.inf))
-    return most
+    weight = scorer.target.weight
+
+    def bounds(running: Floats, inside: Floats, after: Floats, block: Ints, has_values: Bools) -> Floats:
+        before, missing = running - inside, cells.missing.take(block, axis=1)
+        ways = [(before + missing, after), (before, after + missing)] if missing.any() else [(before, after)]
+        most = np.full(len(block), -np.inf)
+        for left, right in ways:
+            least = scorer.min_side(block)
+            may_cut = has_values & is_admissible(
+                weight(left) + weight(inside), weight(right) + weight(inside), least
+            )
+            bound = _bound(scorer, left, inside, right, np.where(may_cut, floor[block], np.inf))
+            most = np.maximum(most, np.where(may_cut, bound * (1 + _SLACK), -np.inf))
+        return most
+
+    return blockwise(
+        bounds, cells.running, cells.sums, cells.remaining, cells.block, cells.least < cells.greatest
+    )
 
 
 def _bound(scorer: Scorer, left: Floats, inside: Floats, right: Floats, floors: Floats) -> Floats:

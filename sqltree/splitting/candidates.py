@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sqltree.arrays import Array, Bools, Floats, Ints, midway, reaches
+from sqltree.arrays import Array, Bools, Floats, Ints, blockwise, midway, reaches
 from sqltree.model.nodes import Test
 from sqltree.model.splits import Cut
 from sqltree.splitting.best_split import BestSplit, grouping, heaviest
@@ -63,9 +63,9 @@ class SplitCandidates:
     def scan(cls, cells: Histogram, scorer: Scorer) -> "SplitCandidates":
         left, right = cells.running, cells.remaining
         if cells.missing.any():
-            gain, is_left = scorer.best_way(left, right, cells.spread(cells.missing), cells.block)
+            gain, is_left = blockwise(scorer.best_way, left, right, cells.spread(cells.missing), cells.block)
             return cls(cells, scorer, gain, is_left > 0)
-        gain = scorer.gain(left, right, cells.block)
+        gain = blockwise(scorer.gain, left, right, cells.block)
         return cls(cells, scorer, gain, np.zeros(len(gain), dtype=bool))
 
     @cached_property

@@ -24,6 +24,7 @@ _ROWS_A_FINER_CELL, _LEAST_REACH, _MOST_REACH = 20, 32, 2_000  # a reach is half
 _ROWS_WORTH_A_ZOOM = 400  # in one interval
 _ROWS_WORTH_A_SCAN = 20_000  # in all of them, and this share of the nodes' rows:
 _SHARE_WORTH_A_SCAN = 0.08
+_SHARE_WORTH_SKIPPING = 0.04  # of a node: a smaller gap is cheaper to sort than to leave out
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,23 @@ class CutSearch:
         is_good = (edges.gain > -np.inf) & (edges.gain >= by_cell) & ~cells.is_last
         bounds = inner_bounds(cells, self.scorer, floors)
         is_live = is_good | np.roll(is_good, 1) | (was_open & (bounds > -np.inf) & (bounds >= by_cell))
+        is_live |= self._short_gaps(cells, is_live)
         run = (cells.is_first | (is_live != np.roll(is_live, 1))).cumsum()
         is_open = is_live & (np.bincount(run, cells.least < cells.greatest) > 0)[run]
         is_kept = is_live & ~is_open
         merged, firsts = cells.merged(is_kept | (np.diff(run, prepend=0) > 0))
         return merged, is_open[firsts]
+
+    def _short_gaps(self, cells: Histogram, is_live: Bools) -> Bools:
+        live, rows = np.flatnonzero(is_live), self.scorer.target.weight
+        start, end = live[:-1], live[1:]
+        between = rows(cells.running[:, end - 1]) - rows(cells.running[:, start])
+        is_short = between < _SHARE_WORTH_SKIPPING * rows(cells.known)[cells.block[start]]
+        is_short &= cells.block[start] == cells.block[end]
+        steps = np.zeros(len(is_live), dtype=np.int8)
+        steps[start[is_short]] += 1
+        steps[end[is_short]] -= 1
+        return steps.cumsum() > 0
 
     def _zoomed(self, cells: Histogram, wanted: Ints, rows: Floats) -> Histogram:
         block, low, high = cells.block[wanted], cells.least[wanted], cells.greatest[wanted]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sqltree.arrays import Array, Bools, Floats, Ints, gathered, lowest_tie
+from sqltree.arrays import Array, Bools, Floats, Ints, distinct, gathered, lowest_tie
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ class Histogram:
 
     def grouped(self, labels: Ints) -> "Histogram":
         """With the cells that share a label, which is a cell of their block, added up in its place."""
-        kept, at = np.unique(labels, return_inverse=True)
+        kept, at = distinct(labels)
         sums = gathered(at, self.sums, len(kept))
         return Histogram(self.block[kept], self.least[kept], self.greatest[kept], sums, self.missing)
 

@@ -85,7 +85,7 @@ class CellLoader:
             numbers=numbers,
             texts=[key for key in cells if key not in numbers],
             filters=filters,
-            limit=limit or "ALL",
+            limit=limit,
         )
 
     def _key(self, name: str, has_heading: bool = True) -> str:
