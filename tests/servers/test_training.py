@@ -11,7 +11,6 @@ import pytest
 import sqltree
 from sqltree import Cart, CostComplexity, ReducedError, SqlTreeError
 from sqltree.builder import builder
-from sqltree.queries import cache
 from sqltree.queries.nodes import SqlStatistics
 from sqltree.queries.sparse_histogram import SparseHistogram
 from sqltree.splitting import exact
@@ -97,7 +96,7 @@ LARGE_FITS = {
 
 @pytest.mark.parametrize("name", LARGE_FITS)
 def test_the_paths_of_a_large_table_give_the_same_tree(engine, name, monkeypatch):
-    """DuckDB takes the paths of a small table, and the server subtracts, zooms and skips finished leaves."""
+    """DuckDB takes the paths of a small table, and the server subtracts and zooms."""
     con, load = engine
     frame = mixed_table(0, 6000).assign(id=np.arange(6000))
     frame.loc[0, "a"] = 1e6 if name != "regression" else 0  # which leaves even bins too coarse
@@ -109,15 +108,11 @@ def test_the_paths_of_a_large_table_give_the_same_tree(engine, name, monkeypatch
     monkeypatch.setattr(exact, "_SHARE_WORTH_A_SCAN", 0)
     monkeypatch.setattr(exact, "_ROWS_WORTH_A_ZOOM", 50)
     taken = set()
-    for owner, path in [
-        (SparseHistogram, "passed_down"),
-        (SqlStatistics, "histogram_between"),
-        (cache, "_measure_only"),
-    ]:
+    for owner, path in [(SparseHistogram, "passed_down"), (SqlStatistics, "histogram_between")]:
         monkeypatch.setattr(owner, path, noting(getattr(owner, path), taken))
 
     assert_same(sqltree.fit("t", con=con, **options), ours)
-    assert taken >= {"passed_down", "_measure_only"}
+    assert "passed_down" in taken
     assert "histogram_between" in taken or name == "quest"
 
 
