@@ -15,6 +15,7 @@ from sqltree.model.model import Model
 from sqltree.progress import Report, reporting, tell
 from sqltree.pruning.pruner import Pruner
 from sqltree.schema.roles import Names, assign_roles
+from sqltree.schema.sample import snapshot_unless_sampled
 from sqltree.schema.schema import read_schema
 from sqltree.schema.targets import Costs, Priors, clustering_targets, supervised_target
 from sqltree.sources.opening import open_source
@@ -45,6 +46,7 @@ def fit(
     min_samples_leaf: float | None = None,
     min_gain: float | None = None,
     max_bins: int | None = None,
+    sample: int | str | None = "auto",
     key: str | None = None,
     seed: int = 0,
     progress: bool | Report = False,
@@ -55,10 +57,12 @@ def fit(
     Arrow frame. `con` is a connection, a Spark session, a URL or a DuckDB file. docs/reference.md
     describes every option. Raises SqlTreeError.
     """
-    limits = RequestedLimits(max_depth, max_leaves, min_samples_split, min_samples_leaf, min_gain)
+    limits = RequestedLimits(max_depth, max_leaves, min_samples_split, min_samples_leaf, min_gain, sample)
     request = Request.of(method, prune, missing, priors is not None or costs is not None, max_bins)
     check_choice("task", "classification" if task is None else task, ("classification", "regression"))
     check_number("seed", seed, 0, 2**32, whole=True)
+    pruner = request.chosen_pruner
+    sampling = limits.sampling(pruner, bool(pruner and pruner.chooses_by_validation), seed or 0)
 
     with reporting(progress) as report, connect(con, source) as engine:
         if callable(progress):
@@ -68,11 +72,11 @@ def fit(
             found, target="" if target is None else target, features=features, exclude=exclude,
             categorical=categorical, ordinal=ordinal, weight=weight, count=count, key=key,
         )  # fmt: skip
-        snapshot = engine.snapshot(found, roles.column_names)
+        snapshot = snapshot_unless_sampled(engine, found, roles.column_names, sampling)
         report("Profiling the columns")
         needs_classes = label is not None or request.needs_classes
         task = task or request.implied_task()
-        schema = read_schema(engine, snapshot.sql, roles, task, missing, needs_classes)
+        schema = read_schema(engine, snapshot.sql, roles, task, missing, sampling, needs_classes)
         plan = request.plan(schema.task)
         tell(schema.notices)
         learned = supervised_target(schema, priors, costs, label)
@@ -100,6 +104,7 @@ def cluster(
     min_samples_leaf: float | None = None,
     min_gain: float | None = None,
     max_bins: int | None = None,
+    sample: int | str | None = None,
     key: str | None = None,
     progress: bool | Report = False,
 ) -> Tree:
@@ -107,11 +112,12 @@ def cluster(
 
     docs/clustering.md describes every option. Raises SqlTreeError.
     """
-    limits = RequestedLimits(max_depth, max_leaves, min_samples_split, min_samples_leaf, None)
+    limits = RequestedLimits(max_depth, max_leaves, min_samples_split, min_samples_leaf, None, sample)
     check_choice("dispersion", dispersion, ("absolute", "variance"))
     check_choice("way to normalize", normalize, ("node", "root"))
     check_number("min_gain", min_gain, 0, 1)
     check_number("max_bins", max_bins, 2, MAX_BINS, whole=True)
+    sampling = limits.sampling(None, by_default=True, seed=0)
 
     with reporting(progress) as report, connect(con, source) as engine:
         if callable(progress):
@@ -121,9 +127,9 @@ def cluster(
             found, target=None, targets=targets, features=features, exclude=exclude,
             categorical=categorical, ordinal=ordinal, weight=weight, count=count, key=key,
         )  # fmt: skip
-        snapshot = engine.snapshot(found, roles.column_names)
+        snapshot = snapshot_unless_sampled(engine, found, roles.column_names, sampling)
         report("Profiling the columns")
-        schema = read_schema(engine, snapshot.sql, roles, None, None)
+        schema = read_schema(engine, snapshot.sql, roles, None, None, sampling)
         tell(schema.notices)
         learned = clustering_targets(found, roles, schema, target_weights)
         method = Clusterer(

@@ -9,7 +9,6 @@ from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError
 from sqltree.evaluation import evaluation, installation, verification, writing
 from sqltree.evaluation.results import Evaluation
-from sqltree.evaluation.unseen import check_values
 from sqltree.export.cases import Cases
 from sqltree.files import check_replaceable, check_writable, replace_file
 from sqltree.model.labels import label_note, with_label
@@ -17,6 +16,7 @@ from sqltree.pictures import report as pages
 from sqltree.progress import tell
 from sqltree.schema.roles import Names
 from sqltree.schema.scoring_input import ScoringInput, open_for_scoring, snapshot
+from sqltree.schema.unseen import check_values
 from sqltree.sources.opening import open_source
 from sqltree.tree import Tree
 

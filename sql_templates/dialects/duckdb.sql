@@ -7,6 +7,13 @@
 
 {% macro all_but(column) %}* EXCLUDE ({{ column }}){% endmacro %}
 
+{% macro array(values) %}[{{ values }}]{% endmacro %}
+
+{# Text is parsed far quicker than a list of literals. #}
+{% macro array_of(numbers, type) %}CAST('[{{ numbers | join(",") }}]' AS {{ type }}[]){% endmacro %}
+
+{% macro element(array, position) %}{{ array }}[{{ position }}]{% endmacro %}
+
 {# Without the second argument, other kinds of space would go too. #}
 {% macro trim(x) %}trim({{ db.text(x) }}, ' '){% endmacro %}
 
@@ -62,6 +69,11 @@ enum_code(TRY_CAST(CAST({{ x }} AS VARCHAR) AS ENUM({{ field.labels | map("strin
 {%- endif %}
 {%- endmacro %}
 
+{# A position is found once for each distinct text of a block, and IN once for each row. #}
+{% macro count_new(x, field, is_new) -%}
+{{ "COUNT(%s) - COUNT(%s)" % (x, position(x, field)) if field.labels else "COUNT(CASE WHEN %s THEN 1 END)" % is_new }}
+{%- endmacro %}
+
 {# A whole number held to -128..127. The cast is quicker than least() and greatest(). #}
 {% macro clamped_byte(x, is_positive) -%}
 COALESCE(TRY_CAST({{ x }} AS TINYINT), CAST(CASE {{ is_positive }} WHEN TRUE THEN 127 WHEN FALSE THEN -128 END AS TINYINT))
@@ -74,6 +86,7 @@ COALESCE(TRY_CAST({{ x }} AS TINYINT), CAST(CASE {{ is_positive }} WHEN TRUE THE
 
 {% macro hash(values) %}hash({{ values | join(", ") }}){% endmacro %}
 
+{# It may be far too high, which costs an exact count, but never too low by a factor of three. #}
 {% macro approximate_distinct(x) %}approx_count_distinct({{ x }}){% endmacro %}
 
 {# The first 8 hexadecimal digits of a text's MD5, as a number. #}

@@ -62,6 +62,9 @@ CASE {{ position }}{% for value in values %} WHEN {{ loop.index }} THEN {{ value
 {# A table's columns but one, where the engine can say that and has a quick `pick`. #}
 {% set all_but = none %}
 
+{# A long constant array, on an engine that scores large trees quicker by arrays than by CASE. #}
+{% set array_of = none %}
+
 {# Training. duckdb.sql says what each of the other fragments must do. #}
 
 {% set most_columns = 100000 %}
@@ -96,6 +99,9 @@ GROUP BY GROUPING SETS ({% for code, _ in codes %}(k{{ code }}){{ ", " if not lo
 {% macro position_in_list(x, column) -%}
 {{ db.position_among(x, column.levels | map({"text": "string", "float": "double"}.get(column.kind, "trim"))) }}
 {%- endmacro %}
+
+{# The rows whose value x is none of the field's levels, as the predicate says. #}
+{% macro count_new(x, field, is_new) %}COUNT(CASE WHEN {{ is_new }} THEN 1 END){% endmacro %}
 
 {% macro clamped_byte(x, is_positive) -%}
 CASE WHEN {{ is_positive }} THEN least({{ x }}, 127) WHEN NOT {{ is_positive }} THEN greatest({{ x }}, -128) END

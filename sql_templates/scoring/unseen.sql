@@ -1,12 +1,10 @@
-{# Takes:   columns: for each the column, and predicates for a new category and for a missing value
-   Returns: one row, with for each column the number of rows, how many have a new category, how many
-            have no value, and the first new category
+{# Takes:   rows, and columns: for each, its field and a predicate for a new category
+   Returns: one row, with for each column the number of rows, how many have a new category, and how many have no value
 #}
+{% from "source/values.sql" import known, used_rows %}
 SELECT
-{% for column, is_new, is_missing in columns %}
-    COUNT(*),
-    COUNT(CASE WHEN {{ is_new }} THEN 1 END),
-    COUNT(CASE WHEN {{ is_missing }} THEN 1 END),
-    MIN(CASE WHEN {{ is_new }} THEN {{ db.text(column.name | identifier) }} END){{ "," if not loop.last }}
+{% for field, is_new in columns %}
+    {% set x = known(field.column) %}
+    COUNT(*), {{ db.count_new(x, field, is_new) }}, COUNT(*) - COUNT({{ x }}){{ "," if not loop.last }}
 {% endfor %}
-FROM {{ source }} AS source
+{{ used_rows(rows) }}

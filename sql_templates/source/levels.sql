@@ -13,3 +13,4 @@ WHERE level IS NOT NULL
 GROUP BY level
 {{ "UNION ALL" if not loop.last }}
 {% endfor %}
+{{ "LIMIT %d" % limit if limit }}

@@ -13,7 +13,11 @@ CASE WHEN {{ db.is_finite(x, column) }} THEN {{ db.stored(x, column) }} END
 {# The rows that a fit uses: those with a positive weight and count, and a value in each required column. #}
 {% macro used_rows(rows) -%}
 FROM {{ rows.source }} AS source
-WHERE TRUE
+WHERE {{ is_used(rows) }}
+{%- endmacro %}
+
+{% macro is_used(rows) -%}
+TRUE
 {%- for column in rows.factors %} AND {{ known(column) }} > 0{% endfor %}
 {%- for column in rows.required %}
 
@@ -43,4 +47,12 @@ WHERE TRUE
 {% set n_levels = field.column.levels | length %}
 {% set absent = n_levels if field.fill is none else field.fill | int %}
 CAST(COALESCE({{ db.position(known(field.column), field) }}, {{ absent }}) AS {{ db.code_type(n_levels) }})
+{%- endmacro %}
+
+{# A number that every engine computes alike from the key. #}
+{% macro key_hash(key) -%}
+CAST(COALESCE(
+{%- if key.kind == "integer" %}abs({{ known(key) }} % 2147483647)
+{%- else %}{{ db.md5_number(db.text(known(key))) }}
+{%- endif %}, 0) AS BIGINT)
 {%- endmacro %}

@@ -4,10 +4,12 @@
 {% macro of_values(columns, seed) %}{{ of_hash(db.hash(columns), 0, seed) }}{% endmacro %}
 
 {# In plain arithmetic, so that all engines agree. No product passes 2^63. #}
-{% macro of_key(seed) -%}
-{% set a = "(((key_hash + " ~ seed * 7919 ~ ") % 2147483647 * 48271 + 11) % 2147483647)" %}
-({{ a }} * {{ a }} + 7) % 2147483647 % 10000
+{% macro mixed(number, seed) -%}
+{% set a = "(((" ~ number ~ " + " ~ seed * 7919 ~ ") % 2147483647 * 48271 + 11) % 2147483647)" %}
+({{ a }} * {{ a }} + 7) % 2147483647
 {%- endmacro %}
+
+{% macro of_key(seed) %}{{ mixed("key_hash", seed) }} % 10000{% endmacro %}
 
 {% macro is_held(fold_hash) %}CASE WHEN {{ fold_hash }} BETWEEN first_hash AND end_hash - 1 THEN 1 ELSE 0 END{% endmacro %}
 

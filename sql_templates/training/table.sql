@@ -1,6 +1,6 @@
 {# The training table before any split: the source's used rows, under names of our own.
 
-   Takes:   table, whose `columns` say which of these to keep
+   Takes:   table, whose `columns` say which of these to keep; and the expression partition
    Returns: one row per used row, with
             x<i>      ordered field i as a double, NULL if missing
             c<i>      field i's category or bin as a code; the code after the last means missing
@@ -8,11 +8,11 @@
             w         the weight of all the row's cases
             case_weight  that of each one, where there are both weights and counts
             key_hash  a number that every engine computes alike from the key
-            partition_id  which stands for the row's node; at first 0
+            partition_id  which stands for the row's node
             held_out  whether the row is for validation only
 #}
 {% from "training/bins.sql" import binned %}
-{% from "source/values.sql" import case_weight, cases, code, known, used_rows, weight, working %}
+{% from "source/values.sql" import case_weight, cases, code, key_hash, used_rows, weight, working %}
 {% set schema = table.schema %}
 SELECT
 {% for i, bins in table.bins.items() if table.stores_bins %}
@@ -35,13 +35,9 @@ FROM (
         {{ case_weight(schema.rows) }} AS case_weight,
 {% endif %}
 {% if schema.key %}
-    {% set key = known(schema.key) %}
-        CAST(COALESCE(
-        {%- if schema.key.kind == "integer" %}abs({{ key }} % 2147483647)
-        {%- else %}{{ db.md5_number(db.text(key)) }}
-        {%- endif %}, 0) AS BIGINT) AS key_hash,
+        {{ key_hash(schema.key) }} AS key_hash,
 {% endif %}
         {{ table.target_sql.encoded(schema, table.target) }}
-        0 AS partition_id
+        {{ partition }} AS partition_id
     {{ used_rows(schema.rows) }}
 ) AS encoded

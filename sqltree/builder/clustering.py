@@ -3,8 +3,10 @@
 import dataclasses
 import math
 
+import numpy as np
 from msgspec.structs import replace
 
+from sqltree.builder.all_rows import all_values, with_all_values, without_small_leaves
 from sqltree.builder.builder import TreeBuilder
 from sqltree.builder.limits import Limits, RequestedLimits
 from sqltree.builder.models import model_of
@@ -14,7 +16,8 @@ from sqltree.builder.thresholds import at_short_values
 from sqltree.engines.engine import Engine, Source
 from sqltree.methods.clustering import Clusterer
 from sqltree.model.model import Model
-from sqltree.model.nodes import Node
+from sqltree.model.nodes import Node, pooled_upwards
+from sqltree.model.segments import clustering_of
 from sqltree.model.tasks import Clustering
 from sqltree.progress import Report
 from sqltree.schema.schema import Schema
@@ -36,14 +39,15 @@ def segment(
     report: Report,
 ) -> Model:
     # The method applies its own min_gain, which is relative.
-    limits = requested.for_table(method.traits, schema.total_weight, math.inf)
+    limits = requested.for_table(method.traits, schema.population.n_cases, math.inf)
     limits = dataclasses.replace(limits, min_gain=-math.inf)
     nodes: tuple[Node, ...] = (Node(float(schema.total_weight)),)
     if target.by_field and schema.features:
         report("Encoding the rows")
         table = TrainingTable.create(engine, schema, target, method.encoding(max_bins))
         root = GrowingNode()
-        TreeBuilder(table, method, SplitConstraints(limits.min_leaf), limits).grow([root], report)
+        in_sample = limits.in_sample(schema, method.traits)
+        TreeBuilder(table, method, SplitConstraints(in_sample.min_leaf), in_sample).grow([root], report)
         table.relation.drop()
         nodes = at_short_values(table, root.finish(target), table.bins)
 
@@ -57,12 +61,33 @@ def segment(
         for f in fields
     ]
     ranges = [(min(max(0.0, low), high), high / 2 - low / 2 or 1.0) for low, high in ends]
-    _, profiles = measure_profiles(ScoringInput(engine, source, model), schema.rows, task.columns, ranges)
-    model = replace(model, task=replace(task, profiles=profiles))
-    if len(nodes) > 1:
+    if schema.is_sample:
+        model = with_all_values(engine, source, schema, model)
+        task = replace(
+            task, columns=tuple(all_values(ScoringInput(engine, source, model), schema, fields)[0])
+        )
+    model = _described(ScoringInput(engine, source, replace(model, task=task)), schema, ranges, limits)
+    if len(model.nodes) > 1:
         return model
     why = f"There is one segment, because {_why_one(schema, method, limits)}."
     return replace(model, why_one_leaf=why, notices=(*model.notices, why))
+
+
+def _described(
+    scored: ScoringInput, schema: Schema, ranges: list[tuple[float, float]], limits: Limits
+) -> Model:
+    """With the profiles of all the rows and, after a sample, their counts."""
+    model, task = scored.trained, clustering_of(scored.trained)
+    weights, profiles = measure_profiles(scored, schema.population.rows, task.columns, ranges)
+    if schema.is_sample:
+        in_leaves = np.zeros(len(model.nodes))
+        in_leaves[model.leaves] = weights[1:]
+        counts = pooled_upwards(model.nodes, in_leaves).tolist()
+        nodes = tuple(replace(node, rows=rows) for node, rows in zip(model.nodes, counts, strict=True))
+        model = replace(model, nodes=without_small_leaves(nodes, limits.min_leaf))
+        if len(model.nodes) < len(nodes):
+            return _described(ScoringInput(scored.engine, scored.source, model), schema, ranges, limits)
+    return replace(model, task=replace(task, profiles=profiles))
 
 
 def _why_one(schema: Schema, method: Clusterer, limits: Limits) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from sqltree.builder import equations
+from sqltree.builder.all_rows import with_all_values, without_small_leaves
 from sqltree.builder.builder import TreeBuilder
 from sqltree.builder.held_out import grown_trees, with_held_out_values
 from sqltree.builder.leaks import leaking_feature
@@ -15,10 +16,11 @@ from sqltree.builder.models import model_of
 from sqltree.builder.one_leaf import why_never_tried
 from sqltree.builder.plan import Plan
 from sqltree.builder.raising import reroute
-from sqltree.builder.recount import recount
+from sqltree.builder.recount import recount, recounted
 from sqltree.builder.thresholds import at_observed_values, at_short_values
 from sqltree.engines.engine import Engine, Source
 from sqltree.errors import SqlTreeError, listing
+from sqltree.export import sql
 from sqltree.model.model import Model, Pruning
 from sqltree.model.nodes import Nodes
 from sqltree.progress import Report
@@ -47,15 +49,18 @@ def train(
     report: Report,
 ) -> Model:
     method, pruner, task = plan.method, plan.pruner, target.task
-    limits = requested.for_table(method.traits, schema.total_weight, min(schema.class_totals, default=np.inf))
+    limits = requested.for_table(
+        method.traits, schema.population.n_cases, min(schema.class_totals, default=np.inf)
+    )
+    in_sample = limits.in_sample(schema, method.traits)
     rounding = pruner.rounding if pruner else 0.0
-    constraints = SplitConstraints(limits.min_leaf, plan.missing, schema.design_effect, rounding)
+    constraints = SplitConstraints(in_sample.min_leaf, plan.missing, schema.design_effect, rounding)
     scalers = equations.equation_scalers(engine, schema) if method.has_equations else []
 
     report("Encoding the rows")
     divides_rows = plan.missing == "fractional" and schema.keeps_missing
     table = TrainingTable.create(engine, schema, target, plan.encoding, divides_rows)
-    if source.scratch and table.encoding.exact and table.relation.is_storable:
+    if source.scratch and not schema.is_sample and table.encoding.exact and table.relation.is_storable:
         engine.drop(source.scratch)
     duplicates, validation = Duplicates(table), None
     if pruner and pruner.validation(schema.total_weight):  # counting the duplicates takes a scan
@@ -65,7 +70,7 @@ def train(
 
     roots = [GrowingNode() for _ in range(table.n_trees)]
     rows_to_leaves = method.has_equations or bool(pruner and pruner.reroutes)
-    TreeBuilder(table, method, constraints, limits, pruner).grow(roots, report, rows_to_leaves)
+    TreeBuilder(table, method, constraints, in_sample, pruner).grow(roots, report, rows_to_leaves)
     trees = _ready_to_prune(table, plan, grown_trees(table, target, roots))
 
     tree, pruning = trees[0], None
@@ -78,16 +83,27 @@ def train(
             pruning = replace(pruning, description=f"{pruning.description}, with {validation.description}")
     nodes = tree.with_all_rows() if validation else tree.nodes
 
-    if method.has_equations:
-        report("Fitting the equations")
-        nodes = equations.with_equations(table, scalers, nodes, tree.leaf_of_partition, plan.prunes_equations)
-        task = replace(task, centres=equations.centres(schema, scalers))
-        pruning = Pruning("the adjusted errors of the equations") if plan.prunes_equations else pruning
     if not table.encoding.exact:
         nodes = at_short_values(table, nodes, table.coarsened)
+    notices = _notices(table, target, nodes, plan)
+    if method.has_equations:
+        report("Fitting the equations")
+        leaf_of_partition = tree.leaf_of_partition
+        if schema.is_sample:
+            scored = ScoringInput(engine, source, model_of(schema, "", task, nodes, plan.missing))
+            table = table.of_all_rows(sql.node_place(scored.cases))
+            leaf_of_partition = np.array([-1, *(-1 if n.children else i for i, n in enumerate(nodes))])
+        nodes = equations.with_equations(table, scalers, nodes, leaf_of_partition, plan.prunes_equations)
+        task = replace(task, centres=equations.centres(schema, scalers))
+        pruning = Pruning("the adjusted errors of the equations") if plan.prunes_equations else pruning
     model = model_of(schema, method.traits.name, task, nodes, plan.missing)
+    if schema.is_sample:
+        report("Counting all the rows")
+        nodes = recounted(ScoringInput(engine, source, model), schema.population.rows, target)
+        model = replace(model, nodes=without_small_leaves(nodes, limits.min_leaf))
+        model = with_all_values(engine, source, schema, model)
     why = _why_one_leaf(schema, limits, plan, trees, pruning) if len(model.leaves) == 1 else None
-    notices = [*model.notices, *_notices(table, target, nodes, plan), *filter(None, [why])]
+    notices = [*model.notices, *notices, *filter(None, [why])]
     return replace(model, pruning=pruning, why_one_leaf=why, notices=tuple(notices))
 
 
@@ -101,7 +117,8 @@ def _ready_to_prune(table: TrainingTable, plan: Plan, trees: list[GrownTree]) ->
     nodes = first.nodes
     if traits.cuts_at_values and table.encoding.exact:
         nodes = at_observed_values(table, nodes)
-    if first.held_out.any() and plan.missing not in ("surrogate", "fractional"):
+    needs_no_listing = table.schema.is_sample or plan.missing in ("surrogate", "fractional")
+    if first.held_out.any() and not needs_no_listing:
         nodes = with_held_out_values(table, nodes, first.leaf_of_partition)
     return [dataclasses.replace(first, nodes=nodes), *others]
 

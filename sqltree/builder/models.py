@@ -13,7 +13,7 @@ def model_of(schema: Schema, method: str, task: Task, nodes: Nodes, missing: Pol
     fields = schema.features
 
     nodes = tuple(node.map_splits(lambda split: fields[split.feature].restore(split)) for node in nodes)
-    rows = schema.rows
+    rows = schema.population.rows
     weight, count = (column.name if column else None for column in (rows.weight, rows.count))
     model = Model(method, task, (), nodes, None, schema.notices, missing, (), weight, count)
     used = set(model.used_features)

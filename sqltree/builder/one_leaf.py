@@ -14,12 +14,13 @@ def why_never_tried(schema: Schema, limits: Limits, growing_rows: float) -> str 
     is_one_value = bool(target and not schema.class_totals and target.least == target.greatest)
     if is_one_value or len(schema.class_totals) == 1:
         return "the target never varies"
+    growing_rows /= schema.share
     if round(growing_rows, 6) >= limits.min_split:
         return None
     reason = f"a split needs {limits.min_split:g} rows (min_samples_split and min_samples_leaf), and "
-    if schema.total_weight >= limits.min_split:
+    if schema.population.n_cases >= limits.min_split:
         return f"{reason}validation leaves {growing_rows:.0f} to grow on"
-    reason += f"there are {schema.total_weight:g}"
-    if not schema.whole_weights:
+    reason += f"there are {schema.population.n_cases:g}"
+    if schema.population.weights_vary:
         return f"{reason}. If the weights are numbers of cases, pass them as count"
     return reason

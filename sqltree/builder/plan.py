@@ -84,6 +84,14 @@ class Request:
             return True
         return self.has_priors or bool(self.pruner and self.pruner.counts_errors)
 
+    @property
+    def chosen_pruner(self) -> Pruner | None:
+        """The default methods of both tasks prune alike."""
+        method = self.method or Cart()
+        if not self.default_pruner:
+            return self.pruner
+        return PRUNERS[method.traits.pruner]() if method.traits.pruner and not method.has_equations else None
+
     def plan(self, task: str) -> Plan:
         method = self.method or (Quest() if task == "classification" and not self.max_bins else Cart())
         traits = method.traits
@@ -99,11 +107,9 @@ class Request:
                 f"{traits.name} takes {listing(traits.policies)} for missing. For {missing!r}, use "
                 f"{_methods_that(lambda t: missing in t.policies)}."
             )
-        plan = Plan(method, self.pruner, missing, self.max_bins)
-        if self.default_pruner and method.has_equations:
-            plan = replace(plan, prunes_equations=True)
-        elif self.default_pruner and traits.pruner:
-            plan = replace(plan, pruner=PRUNERS[traits.pruner]())
+        plan = Plan(
+            method, self.chosen_pruner, missing, self.max_bins, self.default_pruner and method.has_equations
+        )
         if self.has_priors and task != "classification":
             raise SqlTreeError("Priors and costs are for classes, and the target is a quantity.")
         if self.has_priors and not traits.takes_priors:

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from sqltree.arrays import Floats, batched, power_of_two, ratio
 from sqltree.errors import SqlTreeError
 from sqltree.export import sql
-from sqltree.model.columns import Column, Kind
+from sqltree.model.columns import Column
 from sqltree.model.tasks import Summary
-from sqltree.schema.fields import Field
 from sqltree.schema.profile import COLUMNS_PER_QUERY, Rows
-from sqltree.schema.scoring_input import ScoringInput
+from sqltree.schema.scoring_input import ScoringInput, tick_ratio
 
 Profiles = tuple[tuple[Summary, ...], ...]  # of all rows, then of each segment; by column
 
@@ -29,9 +27,8 @@ def measure_profiles(
     summaries: dict[int, list[Summary]] = {}
     ordered = [i for i, column in enumerate(columns) if not column.levels]
     for batch in batched(ordered, COLUMNS_PER_QUERY) or [[]]:
-        # The source may have another type, and so other ticks, than training had.
         own = [scored.own(columns[i]) for i in batch]
-        per_tick = [_tick_ratio(column, columns[i]) for i, column in zip(batch, own, strict=True)]
+        per_tick = [tick_ratio(column, columns[i]) for i, column in zip(batch, own, strict=True)]
         units = [power_of_two(ranges[i][1]) for i in batch]
         measured = [
             (c, ranges[i][0] * k, unit * k) for i, c, k, unit in zip(batch, own, per_tick, units, strict=True)
@@ -47,7 +44,7 @@ def measure_profiles(
             summaries[i] = list(map(Summary, known.tolist(), means.tolist(), deviation.tolist()))
     nominal = [i for i, column in enumerate(columns) if column.levels]
     for batch in batched(nominal, scored.engine.dialect.fragments.features_per_scan):
-        fields = [_coded(scored, columns[i]) for i in batch]
+        fields = [scored.coded(columns[i]) for i in batch]
         offsets = np.cumsum([0, *(len(columns[i].levels) + 2 for i in batch)]).tolist()
         segment, cell, weight = scored.engine.arrays(
             "scoring/profile_counts.sql", fields=fields, offsets=offsets, **context
@@ -66,17 +63,3 @@ def _with_total(segment: Floats, sums: Floats, size: int) -> Floats:
     table[:, segment.astype(int)] = sums
     table[:, 0] = table.sum(axis=1)
     return table
-
-
-def _tick_ratio(own: Column, trained: Column) -> float:
-    per_unit = [1 / 86_400 if c.kind is Kind.DATE else float(10**c.scale) for c in (own, trained)]
-    return per_unit[0] / per_unit[1]
-
-
-def _coded(scored: ScoringInput, column: Column) -> Field:
-    own = scored.own(column)
-    per_tick = _tick_ratio(own, column)
-    is_same = (own.kind, own.scale) == (column.kind, column.scale)
-    levels = column.levels if is_same else tuple(float(level) * per_tick for level in column.levels)
-    labels = tuple(map(str, levels)) if own.kind is Kind.TEXT else ()
-    return Field(replace(own, levels=levels, padding=column.padding), "nominal", True, labels=labels)

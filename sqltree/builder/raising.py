@@ -9,11 +9,11 @@ from msgspec import structs
 
 from sqltree.builder.builder import TreeBuilder
 from sqltree.builder.limits import Limits
+from sqltree.engines.relation import Relation
 from sqltree.methods.method import Method
 from sqltree.model.splits import Grouping
 from sqltree.splitting.constraints import SplitConstraints
 from sqltree.splitting.growing_node import GrowingNode
-from sqltree.training.relation import Relation
 from sqltree.training.table import TrainingTable
 
 _MOST_BRANCHES_TO_ADD = 1_000

@@ -1,17 +1,21 @@
-"""Counting any table's rows through any tree, in one pass over the tree's exported SQL."""
+"""Counting any table's rows through any tree, in one pass."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
 from sqltree.arrays import Floats, Ints, batched
+from sqltree.builder.traversal import routed
 from sqltree.errors import SqlTreeError
 from sqltree.export import sql
+from sqltree.model.nodes import Nodes
 from sqltree.model.predict import likeliest
 from sqltree.model.tasks import Classification, Regression
 from sqltree.schema.profile import Rows
 from sqltree.schema.roles import as_quantity
 from sqltree.schema.scoring_input import ScoringInput
+from sqltree.targets.target import SupervisedTarget
 
 _PORTIONS_PER_QUERY = 200
 
@@ -23,6 +27,16 @@ def recount(scored: ScoringInput, rows: Rows) -> Floats:
         return class_outcomes(scored, task, rows).by_node[:, : task.n_classes]
     assert isinstance(task, Regression)
     return quantity_outcomes(scored, task, rows)[:, 1:4]
+
+
+def recounted(scored: ScoringInput, rows: Rows, target: SupervisedTarget) -> Nodes:
+    """The tree's nodes, with the counts or the means of these rows alone."""
+    nodes = scored.trained.nodes
+    sums = target.pool_held_out(nodes, recount(scored, rows))
+    emptied = (structs.replace(node, rows=0.0, counts=(0.0,) * len(node.counts)) for node in nodes)
+    return tuple(
+        target.with_held_out(n, own) if own.any() else n for n, own in zip(emptied, sums, strict=True)
+    )
 
 
 @dataclass(frozen=True)
@@ -42,9 +56,10 @@ class ClassOutcomes:
 def class_outcomes(scored: ScoringInput, task: Classification, rows: Rows) -> ClassOutcomes:
     engine, cases, nodes = scored.engine, scored.cases, scored.trained.nodes
     by_leaf = task.probabilities(nodes)
+    source, node = routed(scored)
     context = {
-        "rows": rows,
-        "node": sql.node_place(cases),
+        "rows": replace(rows, source=source),
+        "node": node,
         "class": scored.level_position(task.target) if scored.has(task.target) else "-1",
     }
     blends = [cases.blend(shares) for shares in by_leaf.T] if cases.blends and len(nodes) > 1 else []
@@ -69,12 +84,13 @@ def quantity_outcomes(scored: ScoringInput, task: Regression, rows: Rows) -> Flo
     cases, nodes = scored.cases, scored.trained.nodes
     db, means = cases.dialect.fragments, [cases.dialect.double(node.mean) for node in nodes]
     mean = db.as_double(db.pick("sqltree_node", means))
+    source, node = routed(scored)
     place, *sums = scored.engine.arrays(
         "scoring/errors.sql",
-        rows=rows,
+        rows=replace(rows, source=source),
         target=as_quantity(scored.own(task.target), "The target") if scored.has(task.target) else None,
         unit=task.unit,
-        node=sql.node_place(cases),
+        node=node,
         mean=mean,
         prediction=sql.prediction(cases) if task.centres else mean,
     )

@@ -117,3 +117,9 @@ def costs(values: list[str] | None) -> dict[tuple[str, ...], float] | None:
     if any(len(pair) != 2 for pair in given):
         raise SqlTreeError("Write each cost as TRUE:PREDICTED=COST, as in --costs yes:no=5.")
     return given
+
+
+def sample(text: str) -> int | str | None:
+    if (digits := text.replace(",", "").replace("_", "")).isdecimal():
+        return int(digits)
+    return None if text.lower() == "none" else text.lower()

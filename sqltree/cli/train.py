@@ -24,6 +24,7 @@ MaxDepth = Annotated[int | None, flag("Default: 30, or 12 above 50,000 rows.")]
 MinSplit = Annotated[float | None, flag("The fewest rows to split. Default: the method's own.")]
 MinLeaf = Annotated[float | None, flag("Default: the method's own, or more above 50,000 rows.")]
 MaxBins = Annotated[int | None, flag("Cut numbers only between this many bins.")]
+Sample = Annotated[str, Option(help="The rows to grow on: auto, a number, or none for all.")]
 Progress = Annotated[bool, flag("Report on fits that take over a second.")]
 
 
@@ -55,6 +56,7 @@ def fit(
     min_samples_leaf: MinLeaf = None,
     min_gain: Annotated[float | None, flag("The least fall in impurity, per row of the table.")] = None,
     max_bins: MaxBins = None,
+    sample: Sample = "auto",
     key: Annotated[
         str | None, flag("Validate rows that share this value together.", metavar="COLUMN")
     ] = None,
@@ -98,7 +100,7 @@ def fit(
         priors=flags.priors(priors), costs=flags.costs(costs),
         max_depth=max_depth, max_leaves=max_leaves, min_samples_split=min_samples_split,
         min_samples_leaf=min_samples_leaf, min_gain=min_gain, max_bins=max_bins, key=key, seed=seed,
-        progress=progress,
+        sample=flags.sample(sample), progress=progress,
     )  # fmt: skip
     _deliver(tree, output, sql)
 
@@ -127,6 +129,7 @@ def cluster(
     min_samples_leaf: MinLeaf = None,
     min_gain: Annotated[float | None, flag("The least share of the dispersion that a split removes.")] = None,
     max_bins: MaxBins = None,
+    sample: Sample = "none",
     key: Annotated[str | None, flag("A column that only names the rows.", metavar="COLUMN")] = None,
     progress: Progress = True,
     show_sql: flags.ShowSql = False,
@@ -140,7 +143,8 @@ def cluster(
         categorical=flags.items(categorical), ordinal=flags.orders(ordinal), targets=flags.items(targets),
         target_weights=weights, normalize=normalize, dispersion=dispersion, weight=weight, count=count,
         max_depth=max_depth, max_leaves=max_leaves, min_samples_split=min_samples_split,
-        min_samples_leaf=min_samples_leaf, min_gain=min_gain, max_bins=max_bins, key=key, progress=progress,
+        min_samples_leaf=min_samples_leaf, min_gain=min_gain, max_bins=max_bins, key=key,
+        sample=flags.sample(sample), progress=progress,
     )  # fmt: skip
     _deliver(tree, output, sql)
 

@@ -32,6 +32,7 @@ class Source:
     scratch: str = ""  # the scratch table that holds its rows, if one does
     is_stable: bool = False  # a table that the transaction holds still
     is_lasting: bool = False  # a table or view of the database
+    is_quick_to_count: bool = False  # though it is not stable, such as a Parquet file
     notices: tuple[str, ...] = ()  # on how a file was read
     warnings: dict[str, "ParseWarning"] = field(default_factory=dict)  # by column of a file
     # The columns that a frame declares to be categories, each with its order if it has one.
@@ -66,6 +67,7 @@ class Engine(Protocol):
     most_stored_columns: float  # in a scratch table; 0 if none is allowed
     # How many changes may be stacked as queries before their rows are stored. With 0, tables change in place.
     changes_worth_storing: int
+    has_snapshot: bool = True  # unless the caller's transaction sees what others commit meanwhile
 
     def open(self, source: object) -> Source:
         """Something that only this engine can read. Callers use `sources.opening.open_source`."""

@@ -81,7 +81,7 @@ class Postgres(Server):
         self._watched: list[tuple[dict[str, Any], object]] = []
         if owns_transaction:
             self.execute("postgres/isolate.sql")
-        [(self._has_snapshot, may_store)] = self.records("postgres/state.sql")
+        [(self.has_snapshot, may_store, self._schema)] = self.records("postgres/state.sql")
         self.most_stored_columns: float = _WIDEST_STORED_ROW if may_store else 0
         self._callers_locks = set() if owns_transaction else self._locks()
         if tunes:
@@ -93,7 +93,7 @@ class Postgres(Server):
         catalog = self.records("postgres/catalog.sql")
         if found := find_table(catalog, self.dialect, source):
             sql, is_table = found
-            return replace(self.describe(sql), is_stable=is_table and self._has_snapshot, is_lasting=True)
+            return replace(self.describe(sql), is_stable=is_table and self.has_snapshot, is_lasting=True)
         if is_query(source):
             return self.describe(self._subquery(source))
         if os.path.isfile(source):
@@ -169,7 +169,7 @@ class Postgres(Server):
             return replace(source, sql=copy, scratch=copy)
         context = {"source": source.sql, "names": names}
         self._watched.append((context, self.records("postgres/fingerprint.sql", **context)))
-        if not source.is_lasting or self._has_snapshot:
+        if not source.is_lasting or self.has_snapshot:
             self.check_unchanged()
         return source
 
@@ -194,8 +194,14 @@ class Postgres(Server):
                 yield list(map(list, zip(*rows, strict=True)))
 
     def scratch(self, template: str, /, **context: Any) -> str:
-        self._tables.add(table := scratch_name())
-        self.execute("session/create.sql", table=table, query=self.dialect.render(template, **context))
+        """Only one core can read a temporary table. An unlogged one that is never committed is as private."""
+        table, kind = scratch_name(), "TEMPORARY TABLE"
+        if self._schema and not self._schema.startswith("pg_"):
+            table, kind = quoted(self.dialect, [self._schema, table]), "UNLOGGED TABLE"
+        self._tables.add(table)
+        self.execute(
+            "scoring/create.sql", kind=kind, name=table, query=self.dialect.render(template, **context)
+        )
         self.execute("postgres/analyze.sql", table=table)
         return table
 

@@ -112,7 +112,8 @@ class Spark(Server):
     def describe(self, sql: str) -> Source:
         fields = self._read(sql).schema.fields
         columns = {field.name: _typed_column(field.name, field.dataType) for field in fields}
-        return Source(sql, columns, {field.name: field.dataType.simpleString() for field in fields})
+        types = {field.name: field.dataType.simpleString() for field in fields}
+        return Source(sql, columns, types, is_quick_to_count=True)
 
     def locate(self, parts: Sequence[str]) -> Sequence[str] | None:
         return parts if self._session.catalog.tableExists(quoted(self.dialect, parts)) else None

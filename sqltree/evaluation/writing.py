@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TextIO
 
+from sqltree.builder.traversal import routed
 from sqltree.dialects.names import name_parts, quoted, relation
 from sqltree.engines.engine import Engine, Source
 from sqltree.errors import SqlTreeError, listing
@@ -32,7 +33,8 @@ def scoring_query(scored: ScoringInput, keep: Names) -> str:
     if keep is None:
         check_no_old_scores(scored, "Name the columns to pass on with keep (--keep)")
     kept = list(source.columns) if keep is None else find_columns(source, "keep", keep)
-    return select(scored.cases, source.sql, kept, source.originals)
+    rows, place = routed(scored)
+    return select(scored.cases, rows, kept, source.originals, place)
 
 
 def check_no_old_scores(scored: ScoringInput, remedy: str) -> None:

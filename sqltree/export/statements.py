@@ -42,11 +42,16 @@ def output_names(cases: Cases, keep: Iterable[str] | None) -> list[str]:
 
 
 def select(
-    cases: Cases, source: str, keep: Sequence[str] | None, originals: Mapping[str, str] | None = None
+    cases: Cases,
+    source: str,
+    keep: Sequence[str] | None,
+    originals: Mapping[str, str] | None = None,
+    place: str | None = None,
 ) -> str:
     """The kept columns of `source`, which is SQL, then the prediction, any probabilities, and the leaf.
 
-    `originals` names the columns that some of the kept ones are to be taken from.
+    `originals` names the columns that some of the kept ones are to be taken from. `place` may stand in
+    for `sql.node_place`.
     """
     model, db = cases.model, cases.dialect.fragments
     outputs, names = _outputs(cases), output_names(cases, keep)
@@ -60,7 +65,7 @@ def select(
         keep=keep,
         originals=originals or {},
         outputs=dict(zip(names, expressions, strict=True)),
-        routing=sql.node_place(cases) if looks_up else None,
+        routing=(place or sql.node_place(cases)) if looks_up else None,
     )
 
 

@@ -96,7 +96,8 @@ def summary(model: Model) -> str:
     else:
         kind = "regression" if isinstance(task, Regression) else "classification"
         what, one, many = f"{model.method} {kind} of {plain(task.target.name)}", "leaf", "leaves"
+    sample = f" (splits chosen on {wording.count(model.sample)})" if model.sample else ""
     return (
-        f"{what}: {wording.count(rows)} {'row' if rows == 1 else 'rows'}, "
+        f"{what}: {wording.count(rows)} {'row' if rows == 1 else 'rows'}{sample}, "
         f"{n_leaves:,} {one if n_leaves == 1 else many}, depth {max(depths(model.nodes))}"
     )

@@ -57,6 +57,8 @@ class Members:
         name = plain(column.name)
         if self.takes_no_value:
             return f"{name} is missing"
+        if not self.codes:
+            return KNOWN.text(column) if not self.missing else f"{name} is anything"
         labels = [column.shown(column.levels[code]) for code in self.codes[:_CATEGORIES_SHOWN]]
         if hidden := len(self.codes) - len(labels):
             labels.append(f"{hidden:,} more")

@@ -39,6 +39,7 @@ class Model(Record, frozen=True):
     count: str | None = None  # the column that gave their numbers of cases
     complete: tuple[Index, ...] = ()  # the used features in which training met no NULL
     why_one_leaf: str | None = None
+    sample: Amount | None = None  # the rows that the splits were chosen on, if not all
 
     @property
     def leaves(self) -> list[int]:

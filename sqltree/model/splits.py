@@ -101,6 +101,7 @@ class Grouping(_Split, frozen=True, tag="grouping"):
     missing: Index
     unseen: Index  # the child that takes a category in no group
     saw_missing: bool = False
+    saw_unseen: bool = False  # whether rows outside the sample may have brought categories in no group
 
     def child_of(self, code: float) -> int:
         return next((child for child, group in enumerate(self.groups) if code in group), self.unseen)
@@ -114,9 +115,16 @@ class Grouping(_Split, frozen=True, tag="grouping"):
 
     def seen_condition(self, branch: int) -> Members:
         missing = self.missing == branch and self.saw_missing
+        if self.saw_unseen and branch == self.unseen:
+            return replace(self.condition(branch), missing=missing)
         if branch < len(self.groups):
             return Members(self.groups[branch], False, missing)
         return Members((), False, True) if missing else self.condition(branch)
+
+    def listed_condition(self, branch: int) -> Condition:
+        if branch < len(self.groups):
+            return Members(self.groups[branch], False, False)
+        return super().listed_condition(branch)
 
     def branches(
         self, frame: Frame, columns: Sequence[Column], rows: Ints, missing: int, unseen: int

@@ -53,6 +53,10 @@ class CostComplexity(Pruner):
     def rounding(self) -> float:
         return 0.01 if self.cp is None else 0.0
 
+    @property
+    def chooses_by_validation(self) -> bool:
+        return self.cp is None
+
     def validation(self, rows: float) -> Validation | None:
         if self.folds:
             return Validation.folds(self.folds)

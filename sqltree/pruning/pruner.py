@@ -32,6 +32,12 @@ class Validation:
     held_out: tuple[tuple[int, int], ...]
     description: str
 
+    @property
+    def growing_share(self) -> float:
+        """Of the rows, that tree 0 grows on."""
+        first, end = self.held_out[0]
+        return 1 - (end - first) / N_HASHES
+
     @classmethod
     def folds(cls, n_folds: int) -> "Validation":
         folds = [(N_HASHES * fold // n_folds, N_HASHES * (fold + 1) // n_folds) for fold in range(n_folds)]
@@ -51,6 +57,11 @@ class Pruner(ABC):
     def rounding(self) -> float:
         """How far a long threshold may be rounded for people to read. A textbook's tree allows none."""
         return 0.0
+
+    @property
+    def chooses_by_validation(self) -> bool:
+        """If not, its tree is a textbook's, which by default is grown on every row."""
+        return False
 
     @property
     def validation_source(self) -> object:

@@ -29,6 +29,10 @@ class ReducedError(Pruner):
     def validation_source(self) -> object:
         return self.table
 
+    @property
+    def chooses_by_validation(self) -> bool:
+        return True
+
     def validation(self, rows: float) -> Validation | None:
         return Validation.holdout(self.holdout or 1 / 3) if self.table is None else None
 

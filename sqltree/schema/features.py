@@ -1,7 +1,5 @@
 """Which candidate columns become features, and of what kind."""
 
-from collections.abc import Mapping, Sequence
-
 from msgspec.structs import replace
 
 from sqltree.engines.engine import Engine
@@ -15,9 +13,11 @@ from sqltree.schema.profile import (
     Rows,
     collated_names,
     count_distinct,
+    profile,
     read_categories,
 )
 from sqltree.schema.roles import Roles
+from sqltree.schema.weights import Totals
 
 MAX_CATEGORIES = 250_000
 
@@ -27,23 +27,16 @@ def is_coded(column: Column, roles: Roles) -> bool:
 
 
 def read_fields(
-    engine: Engine,
-    rows: Rows,
-    roles: Roles,
-    columns: Sequence[Column],
-    profiles: Mapping[str, Profile],
-    n_rows: int,
-    notices: list[str],
+    engine: Engine, totals: Totals, roles: Roles, is_sample: bool, notices: list[str]
 ) -> tuple[Field, ...]:
+    rows, n_rows = totals.rows, totals.n_rows
+    columns = list(dict.fromkeys([*roles.candidates, *roles.targets]))
+    profiles = profile(engine, rows, columns, {column.name for column in columns if is_coded(column, roles)})
     identifiers = find_identifiers(engine, rows, roles, profiles, n_rows)
     coded = [column for column in columns if is_coded(column, roles) and column.name not in identifiers]
     large = [c for c in coded if (profiles[c.name].about_distinct or 0) * ESTIMATE_ERROR > MAX_CATEGORIES]
     for name, n_categories in count_distinct(engine, rows, large).items():
-        if n_categories > MAX_CATEGORIES:
-            raise SqlTreeError(
-                f"Column {name!r} has {n_categories:,} categories; the limit is "
-                f"{MAX_CATEGORIES:,}. Exclude it, or group its values in a SELECT."
-            )
+        check_categories(name, n_categories)
     levels, collated = read_categories(engine, rows, coded), collated_names(engine, rows.source, coded)
 
     fields, constants = [], []
@@ -57,7 +50,7 @@ def read_fields(
             constants.append(column.name)
         elif column.name in levels:
             column = replace(column, collated=column.name in collated)
-            field = nominal_field(column, found, n_rows, levels[column.name])
+            field = nominal_field(column, found.known < n_rows, levels[column.name])
             order = roles.ordinal.get(column.name)
             fields.append(field if order is None else ordinal_field(field, order))
         else:
@@ -66,8 +59,17 @@ def read_fields(
         names = [column.name for column in columns if column.name in identifiers]
         notices.append(f"Left out as identifiers: {listing(names)}. Name a column in features to keep it.")
     if constants:
-        notices.append(f"Left out as constant or empty: {listing(constants)}.")
+        where = " in the sample" if is_sample else ""
+        notices.append(f"Left out as constant or empty{where}: {listing(constants)}.")
     return tuple(fields)
+
+
+def check_categories(name: str, n_categories: int) -> None:
+    if n_categories > MAX_CATEGORIES:
+        raise SqlTreeError(
+            f"Column {name!r} has {n_categories:,} categories; the limit is "
+            f"{MAX_CATEGORIES:,}. Exclude it, or group its values in a SELECT."
+        )
 
 
 def _exact_field(
@@ -82,7 +84,7 @@ def _exact_field(
         return field
     if n_values <= MAX_CATEGORIES:
         values = read_categories(engine, rows, [column])[column.name]
-        return ranked_field(nominal_field(column, found, n_rows, values))
+        return ranked_field(nominal_field(column, found.known < n_rows, values))
     notices.append(
         f"Column {column.name!r} is so wide that it is cut only at every {field.step:,}th of its steps."
     )

@@ -93,12 +93,12 @@ def ordered_field(column: Column, profile: Profile, n_rows: int) -> Field:
     return Field(column, "ordered", profile.known < n_rows, float(least), float(greatest), origin, step)
 
 
-def nominal_field(column: Column, profile: Profile, n_rows: int, levels: Sequence[Category]) -> Field:
+def nominal_field(column: Column, has_missing: bool, levels: Sequence[Category]) -> Field:
     column = replace(column, levels=tuple(level.value for level in levels))
     # Single precision makes ties of weights that differ only in their last bits.
     codes = tuple(np.argsort([-np.float32(level.weight) for level in levels], kind="stable").tolist())
     labels = tuple(level.label for level in levels)
-    return Field(column, "nominal", profile.known < n_rows, labels=labels, commonest_first=codes)
+    return Field(column, "nominal", has_missing, labels=labels, commonest_first=codes)
 
 
 def ranked_field(nominal: Field) -> Field:

@@ -28,8 +28,8 @@ def find_identifiers(
     if n_rows >= _LEAST_VALUES:
         filled = [column for column in columns if profiles[column.name].known >= _LEAST_VALUES]
         return _among_many_rows(engine, rows, filled, profiles)
-    has_few_targets = roles.target and 2 * (profiles[roles.target.name].about_distinct or 0) <= n_rows
-    is_cross_table = bool(roles.count and has_few_targets)
+    targets = [roles.target] if roles.count and roles.target else []
+    is_cross_table = any(2 * n <= n_rows for n in count_distinct(engine, rows, targets).values())
     return _among_few_rows(engine, rows, columns, profiles, n_rows, is_cross_table)
 
 

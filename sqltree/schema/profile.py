@@ -10,7 +10,8 @@ from sqltree.engines.engine import Engine
 from sqltree.model.columns import Column, Kind, Stored
 
 COLUMNS_PER_QUERY = 200
-ESTIMATE_ERROR = 3  # the engine's estimates of distinct values are far within this factor
+ESTIMATE_ERROR = 3  # no estimate of the distinct values is too low by this factor
+_FIRST_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Profile:
     known: int
     least: Any  # stored values; None for text and booleans
     greatest: Any
-    about_distinct: int | None
+    about_distinct: float | None
 
 
 @dataclass(frozen=True)
@@ -85,12 +86,25 @@ def count_distinct(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dic
     return {column.name: count for column, (count,) in zip(columns, found, strict=True)}
 
 
-def read_categories(engine: Engine, rows: Rows, columns: Sequence[Column]) -> dict[str, list[Category]]:
+def read_categories(
+    engine: Engine, rows: Rows, columns: Sequence[Column], limit: int | None = None
+) -> dict[str, list[Category]]:
     """Each column's categories, sorted; text by code point."""
     levels: dict[str, list[Category]] = {column.name: [] for column in columns}
     for batch in batched(columns, COLUMNS_PER_QUERY):
-        for position, label, weight, cases in engine.records("source/levels.sql", rows=rows, columns=batch):
+        found = engine.records("source/levels.sql", rows=rows, columns=batch, limit=limit)
+        for position, label, weight, cases in found:
             column = batch[position]
             value = label == "true" if column.kind is Kind.BOOLEAN else column.kind.stored_as(label)
             levels[column.name].append(Category(value, label, float(weight), float(cases)))
     return {name: sorted(found, key=lambda level: level.value) for name, found in levels.items()}
+
+
+def few_categories(engine: Engine, rows: Rows, column: Column, limit: int) -> list[Category]:
+    """The column's categories, or none if there are more than `limit`."""
+    # The first rows rule out most quantities, whose values would take long to group.
+    [(n_values,)] = engine.records("source/first_distinct.sql", rows=rows, column=column, n=_FIRST_ROWS)
+    if n_values > limit:
+        return []
+    found = read_categories(engine, rows, [column], limit + 1)[column.name]
+    return found if len(found) <= limit else []

@@ -30,9 +30,13 @@ class Roles:
     rounded: frozenset[str]  # exact numbers that are read as doubles
 
     @property
-    def column_names(self) -> list[str]:
+    def columns(self) -> list[Column]:
         columns = (*self.candidates, self.target, *self.targets, self.weight, self.count, self.key)
-        return list(dict.fromkeys(column.name for column in columns if column))
+        return list({column.name: column for column in columns if column}.values())
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     def is_categorical(self, column: Column) -> bool:
         """Whether the user, or the frame, says that its values are categories."""

@@ -7,12 +7,13 @@ from sqltree.arrays import batched
 from sqltree.engines.engine import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column
-from sqltree.schema.features import is_coded, read_fields
+from sqltree.schema.features import read_fields
 from sqltree.schema.fields import Field
-from sqltree.schema.profile import COLUMNS_PER_QUERY, Category, Rows, profile
+from sqltree.schema.profile import COLUMNS_PER_QUERY, Category, Rows
 from sqltree.schema.roles import Roles
+from sqltree.schema.sample import Sampling, draw_sample
 from sqltree.schema.task import read_target
-from sqltree.schema.weights import check_not_aggregated, read_totals
+from sqltree.schema.weights import Totals, check_not_aggregated, read_totals
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,21 @@ class Schema:
     design_effect: float
     task: str  # "classification", "regression" or "clustering"
     target: Field | None  # nominal for classes, ordered for a quantity, None when clustering
-    class_totals: tuple[float, ...]  # the weight of each class
+    class_totals: tuple[float, ...]  # the weight of each class, among all the rows
     features: tuple[Field, ...]
     other_targets: tuple[Field, ...]  # a clustering's targets that are not features
     key: Column | None
     notices: tuple[str, ...]
+    population: Totals  # of all the rows, of which `rows` may be a sample
+
+    @property
+    def is_sample(self) -> bool:
+        return self.rows != self.population.rows
+
+    @property
+    def share(self) -> float:
+        """What a weight among all the rows comes to in the sample."""
+        return self.total_weight / self.population.n_cases
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -59,12 +70,15 @@ def read_schema(
     roles: Roles,
     task: str | None,
     missing: str | None,
+    sampling: Sampling | None,
     needs_classes: bool = False,
 ) -> Schema:
     """`needs_classes` settles a target of whole numbers that might be either."""
     rows = Rows(source, (roles.target,) if roles.target else (), roles.weight, roles.count)
-    schema = _read(engine, rows, roles, task, needs_classes)
-    if missing == "drop" and (gappy := [f.column for f in schema.features if f.has_missing]):
+    schema = _read(engine, rows, roles, task, sampling, needs_classes)
+    # A sample may show none of a feature's NULLs.
+    gappy = [field.column for field in schema.features if field.has_missing or schema.is_sample]
+    if missing == "drop" and gappy:
         # The first reading has settled the task, and which columns count.
         kept = {field.column.name for field in schema.features}
         roles = replace(
@@ -73,30 +87,31 @@ def read_schema(
             notices=(*roles.notices, *(n for n in schema.notices if n.startswith("Left out as"))),
         )
         rows = replace(rows, required=(*rows.required, *gappy))
-        return _read(engine, rows, roles, schema.task, needs_classes)
+        return _read(engine, rows, roles, schema.task, sampling, needs_classes)
     return _imputed(engine, schema) if missing == "impute" else schema
 
 
-def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_classes: bool) -> Schema:
+def _read(
+    engine: Engine, rows: Rows, roles: Roles, task: str | None, sampling: Sampling | None, needs_classes: bool
+) -> Schema:
+    """The task and the classes are those of all the rows, and the features those of the sample."""
     notices = list(roles.notices)
-    totals = read_totals(engine, rows, notices)
-    rows = totals.rows
-    columns = list(dict.fromkeys([*roles.candidates, *roles.targets]))
-    estimated = [*(column for column in columns if is_coded(column, roles)), *filter(None, [roles.target])]
-    profiles = profile(engine, rows, [*columns, *filter(None, [roles.target])], {c.name for c in estimated})
-    fields = read_fields(engine, rows, roles, columns, profiles, totals.n_rows, notices)
+    totals = population = read_totals(engine, rows, notices)
     target, classes = None, list[Category]()
     if roles.target:
         if task is None and roles.is_categorical(roles.target):
             task = "classification"
-        found = profiles[roles.target.name]
-        target, classes = read_target(engine, rows, roles.target, found, task, needs_classes, notices)
+        target, classes = read_target(engine, population, roles.target, task, needs_classes, notices)
         task = "classification" if classes else "regression"
-        check_not_aggregated(engine, totals, fields, target)
+    if sampling and population.n_rows > sampling.most_unsampled:
+        totals = read_totals(engine, draw_sample(engine, population, roles, target, classes, sampling), [])
+    fields = read_fields(engine, totals, roles, totals is not population, notices)
+    if target:
+        check_not_aggregated(engine, population, fields, target)
     _check_told_apart([*fields, *filter(None, [target])], roles)
     candidates = {column.name for column in roles.candidates}
     return Schema(
-        rows,
+        totals.rows,
         totals.n_rows,
         totals.n_cases,
         not totals.weights_vary,
@@ -108,6 +123,7 @@ def _read(engine: Engine, rows: Rows, roles: Roles, task: str | None, needs_clas
         tuple(field for field in fields if field.column.name not in candidates),
         roles.key,
         tuple(notices),
+        population,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -14,10 +14,11 @@ from sqltree.errors import SqlTreeError
 from sqltree.export.cases import Cases
 from sqltree.export.predicates import predicate
 from sqltree.model.columns import Column, Kind
-from sqltree.model.conditions import MISSING, Members
+from sqltree.model.conditions import MISSING, Condition, Members
 from sqltree.model.model import Model
 from sqltree.model.tasks import Clustering
 from sqltree.progress import tell
+from sqltree.schema.fields import Field
 from sqltree.schema.profile import Rows, collated_names
 from sqltree.schema.roles import find_column, usable_column, weighing_columns
 from sqltree.schema.weights import check_weights
@@ -68,6 +69,15 @@ class ScoringInput:
         floating = [column.name for column in used.values() if self.own(column).kind is Kind.FLOAT]
         return Cases(replace(self.trained, features=features), self.engine.dialect, floating)
 
+    def coded(self, column: Column) -> Field:
+        """The source's column, as a field with the levels of the model's."""
+        own = self.own(column)
+        levels = column.levels
+        if (own.kind, own.scale) != (column.kind, column.scale):
+            levels = tuple(float(level) * tick_ratio(own, column) for level in levels)
+        labels = tuple(map(str, levels)) if own.kind is Kind.TEXT else ()
+        return Field(replace(own, levels=levels, padding=column.padding), "nominal", True, labels=labels)
+
     @cached_property
     def _collated(self) -> set[str]:
         wanted = {find_column(self.source, c.name) for c in known_columns(self.trained) if self.has(c)}
@@ -83,14 +93,17 @@ class ScoringInput:
         check_weights(self.engine, rows)
         return rows
 
+    def predicate(self, column: Column, condition: Condition) -> str:
+        """For any of the model's columns, whether the tree tests it or not."""
+        dialect, matched = self.engine.dialect, self.matched(column)
+        check_finite = self.own(column).kind in dialect.may_be_infinite
+        return predicate(dialect, dialect.identifier(matched.name), matched, condition, check_finite)
+
     def level_position(self, column: Column) -> str:
         """SQL for a value's position among the column's levels: after them if new, and -1 if missing."""
-        column, own = self.matched(column), self.own(column)
-        dialect = self.engine.dialect
-        is_such = partial(predicate, dialect, dialect.identifier(column.name), column)
-        choices = [(is_such(MISSING, own.kind in dialect.may_be_infinite), -1)]
+        choices = [(self.predicate(column, MISSING), -1)]
         for code in range(len(column.levels)):
-            choices.append((is_such(Members((code,), False, False), False), code))
+            choices.append((self.predicate(column, Members((code,), False, False)), code))
         return self.cases.first_of(choices, len(column.levels))
 
 
@@ -123,3 +136,9 @@ def known_columns(model: Model) -> list[Column]:
     if isinstance(task, Clustering):
         return list(task.columns)
     return [*(model.features[feature] for feature in model.used_features), task.target]
+
+
+def tick_ratio(own: Column, trained: Column) -> float:
+    """The source may have another type, and so other ticks, than training had."""
+    per_unit = [1 / 86_400 if c.kind is Kind.DATE else float(10**c.scale) for c in (own, trained)]
+    return per_unit[0] / per_unit[1]

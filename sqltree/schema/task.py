@@ -9,8 +9,9 @@ from sqltree.engines.engine import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model.columns import Column
 from sqltree.schema.fields import Field, nominal_field
-from sqltree.schema.profile import ESTIMATE_ERROR, Category, Profile, Rows, count_distinct, read_categories
+from sqltree.schema.profile import Category, count_distinct, few_categories, profile
 from sqltree.schema.roles import as_quantity
+from sqltree.schema.weights import Totals
 
 MAX_CLASSES = 1_000
 _MAX_IMPLIED_CLASSES = 20  # distinct whole numbers that may be taken for classes
@@ -26,39 +27,30 @@ _DEVIATIONS = 3  # by which one frequency must exceed another to be surely great
 
 
 def read_target(
-    engine: Engine,
-    rows: Rows,
-    target: Column,
-    found: Profile,
-    task: str | None,
-    needs_classes: bool,
-    notices: list[str],
+    engine: Engine, totals: Totals, target: Column, task: str | None, needs_classes: bool, notices: list[str]
 ) -> tuple[Field, list[Category]]:
     """The target, and its classes unless it is a quantity."""
     if task is None and not target.kind.is_ordered:
         task = "classification"
-    limit = MAX_CLASSES if task == "classification" else _MAX_IMPLIED_CLASSES
-    levels = []
-    if task != "regression" and (found.about_distinct or 0) <= limit * ESTIMATE_ERROR:
-        levels = read_categories(engine, rows, [target])[target.name]
-    has_few = 0 < len(levels) <= limit
-
-    if task == "classification" and not has_few:
+    rows, limit = totals.rows, MAX_CLASSES if task == "classification" else _MAX_IMPLIED_CLASSES
+    levels = [] if task == "regression" else few_categories(engine, rows, target, limit)
+    if task == "classification" and not levels:
         n_classes = count_distinct(engine, rows, [target])[target.name]
         advice = " If it is a quantity, pass task='regression'." if target.kind.is_number else ""
         raise SqlTreeError(
             f"Target {target.name!r} has {n_classes:,} classes; the limit is {limit:,}.{advice}"
         )
-    if task is None and has_few and _are_whole(target, levels):
+    if task is None and levels and _are_whole(target, levels):
         task = _task_of_whole_numbers(target, levels, needs_classes, notices)
     if task == "classification":
-        return nominal_field(target, found, found.known, levels), levels
+        return nominal_field(target, False, levels), levels
 
     if not target.kind.is_number:
         raise SqlTreeError(
             f"Regression needs a number, and target {target.name!r} holds {target.kind} values. "
             "To predict them as classes, pass task='classification'."
         )
+    found = profile(engine, rows, [target], estimated=())[target.name]
     least, greatest = (value / 10**target.scale for value in (found.least, found.greatest))
     return Field(as_quantity(target, "The target"), "ordered", False, least, greatest), []
 

@@ -49,12 +49,11 @@ def _checked(engine: Engine, source: str, column: Column, role: str) -> tuple[fl
 
 
 def read_totals(engine: Engine, rows: Rows, notices: list[str]) -> Totals:
-    [(n_all,)] = engine.records("source/count.sql", source=rows.source)
-    if not n_all:
-        raise SqlTreeError("The source has no rows.")
     scale, whole = check_weights(engine, rows)
     found = engine.records("source/totals.sql", rows=replace(rows, mean_weight=scale or 1.0))
-    [(n_rows, n_cases, total, squares, least, greatest)] = found
+    [(n_all, n_rows, n_cases, total, squares, least, greatest)] = found
+    if not n_all:
+        raise SqlTreeError("The source has no rows.")
     if not n_rows:
         raise SqlTreeError(f"There are no rows to learn from: all {n_all:,} have {_why_unused(rows)}.")
     if n_rows < n_all:

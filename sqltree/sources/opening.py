@@ -96,7 +96,7 @@ def _file(engine: DuckDB, file: File, expected: Expected) -> Source:
     if _PARQUET.search(pattern) and (paths or "://" in path):
         listed = list(map(glob.escape, paths)) or [path]
         scan = engine.dialect.render("files/parquet.sql", paths=listed)
-        return replace(engine.describe(scan), files=(pattern,))
+        return replace(engine.describe(scan), files=(pattern,), is_quick_to_count=True)
     if not paths:
         raise no_such_file("file", path)
     if TABULAR.search(pattern):

@@ -11,12 +11,12 @@ from typing import Any
 
 from sqltree.arrays import Array, Floats
 from sqltree.engines.engine import Engine
+from sqltree.engines.relation import Relation
 from sqltree.schema.schema import Schema
 from sqltree.statistics.bins import Bins
 from sqltree.statistics.protocol import Encoding, Feature
 from sqltree.targets.target import Target
 from sqltree.training.quantiles import choose_bins, even_bins
-from sqltree.training.relation import Relation
 
 _MOST_OTHER_COLUMNS = 7  # than those of the fields
 _ROWS_WORTH_A_SKETCH = 20_000
@@ -47,7 +47,16 @@ class TrainingTable:
         weighted = schema.is_weighted or divides_rows
         table = cls(engine, Relation(engine, False), schema, target, encoding, bins, weighted)
         table.relation = Relation.empty(engine, len(table.columns))
-        table.relation.fill("training/table.sql", table=table)
+        table.relation.fill("training/table.sql", table=table, partition=0)
+        return table
+
+    def of_all_rows(self, partition: str) -> "TrainingTable":
+        """In place of a sample's, as a query that is only to be read. Its bins are not to be used."""
+        all_rows = self.schema.population
+        features = tuple(replace(field, has_missing=True) for field in self.schema.features)
+        schema = replace(self.schema, rows=all_rows.rows, whole_weights=False, features=features)
+        table = replace(self, relation=Relation(self.engine, False), schema=schema, bins={}, weighted=True)
+        table.relation.fill("training/table.sql", table=table, partition=partition)
         return table
 
     @property
