@@ -12,6 +12,8 @@
 {# Text is parsed far quicker than a list of literals. #}
 {% macro array_of(numbers, type) %}CAST('[{{ numbers | join(",") }}]' AS {{ type }}[]){% endmacro %}
 
+{% macro shifted_right(x, bits) %}({{ x }} >> {{ bits }}){% endmacro %}
+
 {% macro element(array, position) %}{{ array }}[{{ position }}]{% endmacro %}
 
 {# Without the second argument, other kinds of space would go too. #}

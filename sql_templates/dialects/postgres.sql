@@ -56,7 +56,7 @@ CASE {{ x }}{% for literal in literals %} WHEN {{ literal }} THEN {{ loop.index0
 
 {# COUNT(DISTINCT) would sort. The least of n hashes is about 1/n of their range, and seven times what that
    suggests is too low by three only once in a billion. #}
-{% macro approximate_distinct(x) %}7 * 9.223372036854775807e18::float8 / (MIN({{ hash([x]) }}) + 1::float8){% endmacro %}
+{% macro approximate_distinct(x) %}7 * 9.223372036854775807e18::float8 / (MIN({{ hash([x]) }}) FILTER (WHERE {{ x }} IS NOT NULL) + 1::float8){% endmacro %}
 
 {% macro md5_number(text) %}CAST(CAST('x' || left(md5({{ text }}), 8) AS BIT(32)) AS BIGINT){% endmacro %}
 

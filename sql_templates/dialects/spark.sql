@@ -6,6 +6,14 @@
 
 {% macro all_but(column) %}* EXCEPT ({{ column }}){% endmacro %}
 
+{% macro array(values) %}array({{ values }}){% endmacro %}
+
+{% macro array_of(numbers, type) %}CAST(split('{{ numbers | join(",") }}', ',') AS ARRAY<{{ type }}>){% endmacro %}
+
+{% macro shifted_right(x, bits) %}shiftright({{ x }}, {{ bits }}){% endmacro %}
+
+{% macro element(array, position) %}element_at({{ array }}, CAST({{ position }} AS INTEGER)){% endmacro %}
+
 {# Training #}
 
 {% set most_parameters = -1 %}

@@ -5,7 +5,6 @@ SELECT
     set_config('enable_nestloop', 'off', TRUE),
     set_config('enable_mergejoin', 'off', TRUE),
     set_config('join_collapse_limit', '1', TRUE),
-    set_config('parallel_tuple_cost', '0.001', TRUE),
     set_config('default_statistics_target', '2', TRUE),
     set_config('extra_float_digits', '3', TRUE),
     set_config('DateStyle', 'ISO', TRUE),

@@ -30,7 +30,7 @@
 {% for thresholds, states in steps %}
     {% set s = "sqltree_state%d" % loop.index0 %}
     {% set x = db.element("sqltree_values", "(%s & 8191) + 1" % s) %}
-    {% set entry = "(%s >> 13) + 1" % s %}
+    {% set entry = db.shifted_right(s, 13) ~ " + 1" %}
     {% set branch %}CASE WHEN ({{ s }} & 8191) < {{ ordered | length }}
         THEN COALESCE(CAST({{ x }} > {{ db.element(db.array_of(thresholds, "DOUBLE"), entry) }} AS INTEGER), 2)
         ELSE CAST({{ x }} AS INTEGER) END{% endset %}

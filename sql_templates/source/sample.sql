@@ -11,10 +11,10 @@
 
 {# In proportion to the weight, and more for a rare class or an extreme value. It may be over 1. #}
 {% macro chance(rows, target, chances) -%}
-{% set usual = "%s * %s" % (chances.base | double, weight(rows)) %}
+{% set usual = "%s * %s" % (chances.base | typed_double, weight(rows)) %}
 {% if chances.by_class %}
     {% set class = db.position(known(target.column), target) %}
-{{ db.greatest([usual, "%s * %s" % (db.pick(class ~ " + 1", chances.by_class | map("double") | list), cases(rows))]) }}
+{{ db.greatest([usual, "%s * %s" % (db.pick(class ~ " + 1", chances.by_class | map("typed_double") | list), cases(rows))]) }}
 {%- elif chances.spread %}
     {% set z = "abs(%s / %s - %s) / %s" % (working(target), target.unit | double, chances.spread[0] | double, chances.spread[1] | double) %}
 {{ usual }} * power({{ db.greatest([z, 1]) }}, 2)

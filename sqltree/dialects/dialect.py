@@ -53,6 +53,10 @@ class Dialect:
         text = repr(float(value))
         return text if "e" in text else text + "e0"
 
+    def typed_double(self, value: float) -> str:
+        """For arithmetic between literals, which an engine may otherwise do in slow decimals."""
+        return str(self.fragments.as_double(self.double(value)))
+
     def decimal(self, text: str, scale: int) -> str:
         # A bare literal this long would be read as a double.
         return f"CAST({self.string(text)} AS DECIMAL(38, {scale}))" if len(text) > 38 else text
@@ -115,7 +119,7 @@ class Dialect:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        spellings = ("identifier", "string", "double", "literal", "operand")
+        spellings = ("identifier", "string", "double", "typed_double", "literal", "operand")
         templates.filters.update({name: getattr(self, name) for name in spellings})
         templates.globals["db"] = db = SimpleNamespace(may_be_infinite=self.may_be_infinite)
         for name in ("standard", self.name):

@@ -103,6 +103,10 @@ class Engine(Protocol):
     def snapshot(self, source: Source, names: list[str]) -> Source:
         """The named columns, copied if the source could change or is slow to read again."""
 
+    def expect_aggregates(self) -> None:
+        """A hint that a source is about to be summed without a snapshot."""
+        return
+
     def execute(self, template: str, /, **context: Any) -> None:
         self.records(template, **context)
 

@@ -1,6 +1,7 @@
 """PostgreSQL: one snapshot, and temporary tables only where they are allowed."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -36,6 +37,7 @@ _KINDS = {
     "timestamptz": Kind.TIMESTAMPTZ,
     "interval": Kind.DURATION,
 }
+_FIELD = re.compile(r"[xc]\d+")  # of the training table
 _WIDEST_STORED_ROW = 900  # columns: a row must fit a page of 8 kB
 
 
@@ -202,7 +204,8 @@ class Postgres(Server):
         self.execute(
             "scoring/create.sql", kind=kind, name=table, query=self.dialect.render(template, **context)
         )
-        self.execute("postgres/analyze.sql", table=table)
+        columns = [name for name, _ in self.records("postgres/column_types.sql", name=table)]
+        self.execute("postgres/analyze.sql", table=table, columns=[c for c in columns if _FIELD.fullmatch(c)])
         return table
 
     @contextmanager

@@ -40,9 +40,10 @@ class Relation:
         else:
             self.engine.execute(template, form="training/in_place.sql", **context)
 
-    def materialize(self) -> None:
-        """Call it when many scans are to come before the next change."""
-        if self.is_storable and self._n_changes and self._n_changes >= self.engine.changes_worth_storing:
+    def materialize(self, is_costly: bool = False) -> None:
+        """Call it when many scans are to come before the next change. One costly change is enough."""
+        is_due = is_costly or self._n_changes >= self.engine.changes_worth_storing
+        if self.is_storable and self._n_changes and is_due:
             self.fill("source/columns.sql", source=self.name, names=[])
 
     def drop(self) -> None:

@@ -45,7 +45,7 @@ _SETTINGS = {
     # The JVM does not compile a longer method, and interprets it slowly.
     "spark.sql.codegen.hugeMethodLimit": "8000",
 }
-_ROWS_PER_SHUFFLE_PARTITION = 1_000_000
+_PARTITIONS, _ROWS_PER_PARTITION = "spark.sql.shuffle.partitions", 1_000_000
 
 
 @contextmanager
@@ -94,6 +94,7 @@ class Spark(Server):
         self._cancel_jobs_on_failure()
         for name, value in _SETTINGS.items():
             self._set(name, value)
+        self._most_partitions = str(session.conf.get(_PARTITIONS))
 
     def open(self, source: object) -> Source:
         if isinstance(source, DataFrame):
@@ -141,11 +142,11 @@ class Spark(Server):
         self.execute("scoring/rename.sql", kind=kind, name=draft, new_name=final)
 
     def snapshot(self, source: Source, names: list[str]) -> Source:
-        copy, n_rows = self._store(self._read(source.sql, names))
-        partitions = "spark.sql.shuffle.partitions"
-        if str(usual := self._session.conf.get(partitions)).isdigit():
-            self._set(partitions, str(min(int(str(usual)), 2 + n_rows // _ROWS_PER_SHUFFLE_PARTITION)))
+        copy = self._store(self._read(source.sql, names))
         return replace(source, sql=copy, scratch=copy)
+
+    def expect_aggregates(self) -> None:
+        self._shuffle_for(0)
 
     def arrays(self, template: str, dense_groups: int = 0, /, **context: Any) -> list[Array]:
         frame = self._frame(self.dialect.render(template, **context))
@@ -159,7 +160,7 @@ class Spark(Server):
             yield list(map(list, zip(*batch, strict=True)))
 
     def scratch(self, template: str, /, **context: Any) -> str:
-        return self._store(self._frame(self.dialect.render(template, **context)))[0]
+        return self._store(self._frame(self.dialect.render(template, **context)))
 
     def define(self, query: str) -> str:
         return self._view(self._frame(query))
@@ -197,13 +198,20 @@ class Spark(Server):
         for name in list(self._views):
             self.drop(name)
 
-    def _store(self, frame: DataFrame) -> tuple[str, int]:
-        """The name of a view of the stored rows, and their number."""
+    def _store(self, frame: DataFrame) -> str:
+        """The name of a view of the stored rows."""
         # Unlike a cache, a checkpoint is not refreshed when the source changes, and forgets its long plan.
         frame = frame.localCheckpoint(eager=False)
         name = self._view(frame)
         self._views[name] = frame
-        return name, frame.count()  # which fills it only now, so that it is released even if interrupted
+        n_rows = frame.count()  # which fills it only now, so that it is released even if interrupted
+        self._shuffle_for(n_rows)
+        return name
+
+    def _shuffle_for(self, n_rows: int) -> None:
+        """Aggregates are small, and each partition of a shuffle costs a task."""
+        if self._most_partitions.isdigit():
+            self._set(_PARTITIONS, str(min(int(self._most_partitions), 2 + n_rows // _ROWS_PER_PARTITION)))
 
     def _view(self, frame: DataFrame) -> str:
         self._views[name := scratch_name()] = None

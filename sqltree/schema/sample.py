@@ -48,6 +48,7 @@ def snapshot_unless_sampled(
         return engine.snapshot(source, names)
     if not engine.has_snapshot or not engine.most_stored_columns:
         return engine.snapshot(source, names)
+    engine.expect_aggregates()
     first_rows = source
     if not source.is_quick_to_count:  # so that a slow query of few rows runs only once
         limited = engine.dialect.render("source/first.sql", source=source.sql, n=sampling.most_unsampled + 1)
@@ -97,7 +98,8 @@ def _chances(
     base = size / totals.n_cases
     if classes:
         least_rows = size * min(_RARE_SHARE, 0.5 / len(classes))
-        return _Chances(base, [least_rows / category.cases for category in classes])
+        by_class = [least_rows / category.cases for category in classes]
+        return _Chances(base, by_class if max(by_class) > base or totals.weights_vary else ())
     if not target or target.least == target.greatest:
         return _Chances(base)
     [(mean, squares)] = engine.records("source/spread.sql", rows=totals.rows, field=target)

@@ -13,6 +13,7 @@ def assign_folds(duplicates: Duplicates, validation: Validation, seed: int) -> T
     if len(validation.held_out) == 1 and (schema.key or duplicates.are_rare):
         fold_hash = sql.of_key(seed) if schema.key else sql.of_values(duplicates.hashed, seed)
         table.change("training/hold_out.sql", fold_hash=fold_hash, end=validation.held_out[0][1])
+        table.relation.materialize(is_costly=True)
         return replace(table, has_held_out=True)
 
     unit_sql = table.engine.dialect.macros("training/fold_units.sql")
