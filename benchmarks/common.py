@@ -32,15 +32,20 @@ _GAPS = [
 GAPPY = f"SELECT {', '.join(_GAPS)}, y FROM benchmark"  # a tenth of every feature is NULL
 
 
+def create_table(con, table, rows, name="benchmark", kind="TABLE"):
+    """These rows of the "standard" or the "skewed" table."""
+    script = (Path(__file__).parent / f"{table}_table.sql").read_text()
+    script = re.sub(r"range\(\d+\)", f"range({rows.start}, {rows.stop})", script)
+    con.execute(script.replace("TABLE benchmark", f"{kind} {name}"))
+
+
 @contextmanager
-def database(n_rows=2_000_000, **tables):
+def database(n_rows=2_000_000, table="standard", **tables):
     """A DuckDB file with the table `benchmark`, and others made from it by these queries."""
     with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder, "benchmark.duckdb"))
-        script = (Path(__file__).parent / "standard_table.sql").read_text()
-        with duckdb.connect(path) as con:
+        with duckdb.connect(path := str(Path(folder, "benchmark.duckdb"))) as con:
             con.execute("SET enable_progress_bar = false")
-            con.execute(re.sub(r"range\(\d+\)", f"range({n_rows})", script))
+            create_table(con, table, range(n_rows))
             for name, query in tables.items():
                 con.execute(f"CREATE TABLE {name} AS {query}")
         yield path
@@ -121,21 +126,21 @@ def quality(predicted, y):
     )
 
 
-def race(title, runners, against, repeats=3):
+def race(title, runners, against, repeats=3, longest_repeated=9, described="on its rows"):
     """Print each runner's median time, and how many times as fast it is as each peer in `against`.
 
-    The runners take turns, so that a busy moment falls on all. One that takes over 9 s runs once.
-    A runner may return a function that describes its result, which is not timed.
+    The runners take turns, so that a busy moment falls on all. One that takes over `longest_repeated` seconds
+    runs once. A runner may return a function that describes its result, which is not timed.
     """
     times, results = {name: [] for name in runners}, {}
     for _ in range(repeats):
         for name, run in runners.items():
-            if not times[name] or times[name][0] < 9:
+            if not times[name] or times[name][0] < longest_repeated:
                 started = time.perf_counter()
                 results[name] = run()
                 times[name].append(time.perf_counter() - started)
     medians = {name: statistics.median(found) for name, found in times.items()}
-    print(f"\n| {title} | seconds | {''.join(f'× {peer} | ' for peer in against)}on its rows |")
+    print(f"\n| {title} | seconds | {''.join(f'× {peer} | ' for peer in against)}{described} |")
     print("|---|" + "--:|" * (len(against) + 1) + "---|")
     for name, seconds in medians.items():
         ratios = "".join(f"{medians[peer] / seconds:.2f} | " for peer in against)

@@ -92,26 +92,26 @@ def real():
 
 
 def scoring():
-    with database() as path:
-        frame, y = exported(path, "benchmark")
+    with database(20_000_000, first="FROM benchmark LIMIT 200000") as path:
+        frame, y = exported(path, "first")
+        limits = {"max_depth": 12, "min_samples_leaf": 20}
         Path(f"{path}.pickle").write_bytes(
-            pickle.dumps(DecisionTreeClassifier(**LIMITS).fit(as_codes(frame[::20]), y[::20]))
+            pickle.dumps(DecisionTreeClassifier(max_leaf_nodes=500, **limits).fit(as_codes(frame), y))
         )
-        sqltree.fit("benchmark", "y", con=path, prune=None, **LIMITS).save(model := f"{path}.json")
+        sqltree.fit("first", "y", con=path, prune=None, max_leaves=500, **limits).save(
+            model := f"{path}.json"
+        )
         del frame
         ours = partial(run, "-m", "sqltree")
         runners = {
             "scikit-learn": partial(run, "-c", SKLEARN_SCORING, path, f"{path}.pickle"),
             "score": partial(
-                ours, "score", model, "benchmark", "--db", path, "--into", "scores", "--replace"
+                ours, "score", model, "benchmark", "--db", path, "--into", "scored", "--replace"
             ),
-            **{
-                command: partial(ours, command, model, "benchmark", "--db", path)
-                for command in ("evaluate", "verify")
-            },
+            "evaluate": partial(ours, "evaluate", model, "benchmark", "--db", path),
             **{command: partial(ours, command, model) for command in ("sql", "rules", "report")},
         }
-        race("a tree of 256 leaves", runners, ["scikit-learn"], repeats=2)
+        race("20 million rows, 500 leaves", runners, ["scikit-learn"], repeats=2)
 
 
 def scale():

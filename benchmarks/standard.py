@@ -1,6 +1,6 @@
 """The standard table, from a DuckDB file to a fitted tree, beside the peers in the same run.
 
-python3 run.py python benchmarks/standard.py [classes|quantity|five|multiway|j48|joinboost ...]
+python3 run.py python benchmarks/standard.py [classes|quantity|five|skewed|multiway|j48|joinboost ...]
 """
 
 import re
@@ -48,6 +48,18 @@ def binary(path, table):
         runners["QUEST, all defaults"] = partial(sqltree_tree, table, path)
         runners["LightGBM, exported by df()"] = lambda: lightgbm_tree(*exported(path, table, via="pandas"))
     race(table, runners, ["LightGBM", "scikit-learn"])
+
+
+def skewed(_):
+    with database(table="skewed") as path:
+        ours = partial(sqltree_tree, "benchmark", path, prune=None, **LIMITS)
+        runners = {
+            "LightGBM": lambda: lightgbm_tree(*exported(path, "benchmark")),
+            "QUEST": ours,
+            "CART, 255 bins": partial(ours, max_bins=255),
+            "CART, exact": partial(ours, method="cart"),
+        }
+        race("skewed", runners, ["LightGBM"])
 
 
 def multiway(path):
@@ -103,7 +115,7 @@ if __name__ == "__main__":
     parts = {
         "classes": partial(binary, table="benchmark"),
         **{name: partial(binary, table=name) for name in ("quantity", "five")},
-        **{part.__name__: part for part in (multiway, j48, joinboost)},
+        **{part.__name__: part for part in (skewed, multiway, j48, joinboost)},
     }
     with database(**TABLES) as path:
         for name in sys.argv[1:] or parts:

@@ -60,21 +60,36 @@ def fetched(monkeypatch):
     return sizes
 
 
-@pytest.mark.parametrize("prune", [None, sqltree.CostComplexity(holdout=0.25, cp=0)])
-def test_ten_times_the_rows_fetch_no_more_values(fetched, prune):
+@pytest.mark.parametrize(
+    ("options", "growth"),
+    [
+        ({"prune": None}, 1),
+        ({"prune": sqltree.CostComplexity(holdout=0.25, cp=0)}, 1),
+        ({"sample": 50_000}, 1.2),
+        ({"max_bins": 255, "prune": None}, 1.2),
+        ({"method": "id3", "min_samples_leaf": 1}, 1.2),
+        ({"method": sqltree.Chaid(alpha=1, alpha_merge=1), "min_samples_leaf": 1}, 1.2),
+        (None, 1.2),
+        # An exact search makes up to five zooms, each of twice the cells that every level fetches.
+        ({"method": "cart", "prune": None}, 3),
+        ({"method": "cart", "prune": None, "missing": "surrogate"}, 3),
+        ({"method": "c45", "prune": None}, 3),
+    ],
+)
+def test_what_is_fetched_does_not_follow_the_rows(fetched, options, growth):
     def values_fetched(n_rows):
         rng = np.random.default_rng(0)
-        frame = pd.DataFrame(rng.random((n_rows, 3)), columns=list("abc")).assign(
-            k=rng.choice(list("pqrs"), n_rows)
-        )
-        frame["y"] = rng.random(n_rows) < 0.1 + 0.4 * frame.a + 0.3 * (frame.k < "r") + 0.15 * frame.b
+        frame = pd.DataFrame(rng.random((n_rows, 3)), columns=list("abc"))
+        frame["k"] = pd.Categorical.from_codes(rng.integers(0, 4, n_rows), list("pqrs"))
+        frame["y"] = rng.random(n_rows) < 0.1 + 0.4 * frame.a + 0.3 * (frame.k.cat.codes < 2) + 0.15 * frame.b
         fetched.clear()
-        assert sqltree.fit(frame, "y", max_depth=3, prune=prune).n_leaves == 8
+        if options is None:
+            sqltree.cluster(frame, max_depth=2)
+        else:
+            sqltree.fit(frame, "y", max_depth=2, **options)
         return sum(fetched)
 
-    small, large = values_fetched(110_000), values_fetched(1_100_000)
-
-    assert large <= small < 10_000
+    assert values_fetched(1_100_000) <= growth * values_fetched(110_000)
 
 
 def test_a_small_table_gives_the_same_file_every_time():

@@ -30,6 +30,7 @@ from sqltree.progress import Report
 T = TypeVar("T")
 
 _MAX_DENSE_BITS = 21
+_MOST_COLUMNS_TO_OPTIMIZE = 300
 _ROWS_WORTH_A_COPY = 200_000
 
 
@@ -166,6 +167,11 @@ class DuckDB(Engine):
         copy = self.scratch("source/columns.sql", source=source.sql, names=names)
         return replace(source, sql=copy, scratch=copy)
 
+    def expect_columns(self, n_columns: int) -> None:
+        """The search for common subexpressions takes the square of their number: 13 s for 1,500 columns."""
+        if n_columns > _MOST_COLUMNS_TO_OPTIMIZE and self._may_configure:
+            self.configure("disabled_optimizers", "common_subexpressions")
+
     def statement_types(self, sql: str) -> list[duckdb.StatementType]:
         return [statement.type for statement in self._con.extract_statements(sql)]
 
@@ -229,7 +235,7 @@ class DuckDB(Engine):
         self._dense_bits = bits
         self.configure("perfect_ht_threshold", bits)
 
-    def configure(self, name: str, value: int) -> None:
+    def configure(self, name: str, value: int | str) -> None:
         """Change a setting until the engine closes."""
         setting = partial(self.execute, "duckdb/set.sql", name=name)
         if name not in self._changed_settings:

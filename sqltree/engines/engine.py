@@ -107,6 +107,10 @@ class Engine(Protocol):
         """A hint that a source is about to be summed without a snapshot."""
         return
 
+    def expect_columns(self, n_columns: int) -> None:
+        """A hint that queries are about to compute so many columns."""
+        return
+
     def execute(self, template: str, /, **context: Any) -> None:
         self.records(template, **context)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sqltree.arrays import TIE, Floats, Ints, batched, first_best, ratio
+from sqltree.arrays import TIE, Array, Floats, Ints, first_best, ratio
 from sqltree.dialects.dialect import Dialect
 from sqltree.errors import SqlTreeError
 from sqltree.export.cases import Cases
@@ -21,13 +21,14 @@ from sqltree.pruning.error_based import ErrorBased
 from sqltree.schema.scoring_input import ScoringInput
 
 _MOST_CONDITIONS = 60  # each is a bit of one integer
-_RULES_PER_QUERY = 50
 _ESTIMATE = ErrorBased()
+
+_Test = tuple[Expression, Condition]
 
 
 @dataclass(frozen=True)
 class _Draft:
-    tests: tuple[tuple[Expression, Condition], ...]  # a range's two ends are tested apart
+    tests: tuple[_Test, ...]  # a range's two ends are tested apart
     code: int  # of the class
     error_rate: float = 0.0  # pessimistic
 
@@ -52,13 +53,20 @@ def simplified_rules(scored: ScoringInput, dialect: Dialect) -> RuleSet:
         _Draft(_tests(paths[i].seen if paths[i].routed else paths[i].exact), codes[i]) for i in model.leaves
     ]
     shortened = {}
-    for batch in batched(drafts, _RULES_PER_QUERY):
-        listed = [
-            (i, d.code, [scored.cases.predicate(*test) for test in d.tests]) for i, d in enumerate(batch)
-        ]
-        number, failed, weight, errors = scored.engine.arrays("scoring/patterns.sql", rules=listed, **context)
+    for batch, tests in _sharing_scans(drafts):
+        bits = [[1 << tests.index(test) for test in draft.tests] for draft in batch]
+        rules: dict[str, Array] = {
+            "rule": np.arange(len(batch)),
+            "code": np.array([draft.code for draft in batch]),
+            "mask": np.array(list(map(sum, bits))),
+        }
+        predicates = [scored.cases.predicate(*test) for test in tests]
+        with scored.engine.lookup(rules, 0) as name:
+            number, *found = scored.engine.arrays(
+                "scoring/patterns.sql", rules=name, predicates=predicates, **context
+            )
         for i, draft in enumerate(batch):
-            draft = _shortened(draft, failed[number == i], weight[number == i], errors[number == i])
+            draft = _shortened(draft, bits[i], *(column[number == i] for column in found))
             shortened[frozenset(draft.tests), draft.code] = draft
     drafts = sorted((d for d in shortened.values() if d.tests), key=lambda draft: round(draft.error_rate, 9))
 
@@ -107,8 +115,8 @@ def _rule_set(
     return RuleSet(tuple(rules), accuracy, otherwise, model, task.target, conditions, codes)
 
 
-def _tests(conditions: Conditions) -> tuple[tuple[Expression, Condition], ...]:
-    tests: list[tuple[Expression, Condition]] = []
+def _tests(conditions: Conditions) -> tuple[_Test, ...]:
+    tests: list[_Test] = []
     for expression, condition in conditions.items():
         if isinstance(condition, Range) and None not in (condition.above, condition.up_to):
             tests.append((expression, replace(condition, up_to=None)))
@@ -120,11 +128,23 @@ def _tests(conditions: Conditions) -> tuple[tuple[Expression, Condition], ...]:
     return tuple(tests)
 
 
-def _shortened(draft: _Draft, failed: Ints, weight: Floats, errors: Floats) -> _Draft:
+def _sharing_scans(drafts: Sequence[_Draft]) -> list[tuple[list[_Draft], list[_Test]]]:
+    """Runs of rules, each with their distinct conditions."""
+    batches: list[tuple[list[_Draft], list[_Test]]] = []
+    for draft in drafts:
+        if not batches or len({*batches[-1][1], *draft.tests}) > _MOST_CONDITIONS:
+            batches.append(([], []))
+        batch, tests = batches[-1]
+        batch.append(draft)
+        tests += [test for test in draft.tests if test not in tests]
+    return batches
+
+
+def _shortened(draft: _Draft, bits: Sequence[int], failed: Ints, weight: Floats, errors: Floats) -> _Draft:
     """Drop, one at a time, the condition without which the rule is best, while that is no worse."""
 
     def error_rate(kept: Sequence[int]) -> float:
-        covered = failed & sum(1 << i for i in kept) == 0
+        covered = failed & sum(bits[i] for i in kept) == 0
         rows = float(weight[covered].sum())
         return _ESTIMATE.estimated_errors(rows, float(errors[covered].sum())) / rows if rows else 1.0
 

@@ -190,6 +190,12 @@ def _factorized(series: Any) -> tuple[Ints, list[Any]]:
     if hasattr(series, "factorize"):
         places, distinct = series.factorize(use_na_sentinel=False)
         return places, as_list(distinct)
+    if hasattr(series, "combine_chunks") and str(series.type).endswith("string"):  # Arrow
+        encoded = series.combine_chunks().dictionary_encode(null_encoding="encode")
+        return np.asarray(encoded.indices), as_list(encoded.dictionary)
+    if hasattr(series, "replace_strict") and str(series.dtype) == "String":  # Polars
+        distinct = series.unique()
+        return np.asarray(series.replace_strict(distinct, range(len(distinct)))), as_list(distinct)
     values = as_list(series)
     place_of = {value: place for place, value in enumerate(set(values))}
     return np.fromiter(map(place_of.__getitem__, values), np.int64, len(values)), list(place_of)

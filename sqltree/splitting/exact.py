@@ -13,7 +13,7 @@ from sqltree.arrays import Bools, Floats, Ints, lowest_tie
 from sqltree.splitting.bounds import inner_bounds
 from sqltree.splitting.candidates import Scorer, SplitCandidates
 from sqltree.statistics.histogram import Histogram
-from sqltree.statistics.protocol import Statistics
+from sqltree.statistics.protocol import SEARCH_BINS, Statistics
 from sqltree.statistics.requests import BestCuts, CandidateIntervals, Grid
 
 # From each block's best gain so far, the gain below which its cuts are of no interest.
@@ -104,7 +104,9 @@ class CutSearch:
 
     def _zoomed(self, cells: Histogram, wanted: Ints, rows: Floats) -> Histogram:
         block, low, high = cells.block[wanted], cells.least[wanted], cells.greatest[wanted]
-        reach = np.clip(rows // (2 * _ROWS_A_FINER_CELL), _LEAST_REACH, _MOST_REACH)
+        # A zoom fetches no more than twice the first histogram's cells, however many rows there are.
+        most = np.clip(SEARCH_BINS * cells.n_blocks // len(wanted), 1, _MOST_REACH)
+        reach = np.minimum(np.maximum(rows // (2 * _ROWS_A_FINER_CELL), _LEAST_REACH), most)
         scale = reach / np.maximum(high / 2 - low / 2, 1e-300)
         grid = Grid(self.nodes[block], self.features[block], low / 2 + high / 2, scale)
         return self.stats.histogram_between(grid, low, high)

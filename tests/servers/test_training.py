@@ -59,6 +59,8 @@ FITS = {
         "prune": None,
     },
     "count": {"count": "w", "weight": "id", "prune": CostComplexity(folds=3), "key": "name"},
+    "sample": {"sample": 200, "key": "id", "prune": CostComplexity(holdout=0.3), "priors": "equal"},
+    "weighted sample": {"target": "a", "sample": 300, "key": "name", "count": "w", "prune": None},
     "c45": {"method": "c45"},
     "id3": {"method": "id3", "prune": ReducedError(table="t"), "max_depth": 2},
     "chaid": {"method": "chaid", "ordinal": {"k": list("pqrstu")}},
@@ -114,6 +116,20 @@ def test_the_paths_of_a_large_table_give_the_same_tree(engine, name, monkeypatch
     assert_same(sqltree.fit("t", con=con, **options), ours)
     assert "passed_down" in taken
     assert "histogram_between" in taken or name == "quest"
+
+
+def test_a_sample_of_repeated_rows_and_a_large_tree(engine):
+    """Without a key the engines draw differently, so the counts are checked against `predict`."""
+    con, load = engine
+    frame = mixed_table(0, 3000)
+    load("t", frame)
+    load("few", frame[["k", "y"]])
+    deep = sqltree.fit("t", "y", con=con, sample=1_500, prune=None, max_depth=7, min_samples_leaf=2)
+    exact = sqltree.fit("few", "y", con=con, sample=500, prune=None, max_depth=1)
+
+    assert [rule.rows for rule in deep.rules()] == list(np.bincount(deep.apply(frame))[1:])
+    assert deep.n_leaves > 32
+    assert_same(exact, sqltree.fit(frame[["k", "y"]], "y", prune=None, max_depth=1))
 
 
 def noting(function, taken):

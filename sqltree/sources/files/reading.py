@@ -40,6 +40,7 @@ def read_tabular(engine: Engine, paths: Sequence[str], file: File, expected: Exp
         fields, file = list(loader.fields.values()), replace(file, delimiter=layouts[0].delimiter)
         if len(fields) > MAX_COLUMNS:
             raise SqlTreeError(f"{shown!r} has {len(fields):,} columns; the limit is {MAX_COLUMNS:,}.")
+        engine.expect_columns(len(fields))
         # A large file's plain numbers are cast as they are parsed, if all its rows agree with the first.
         numbers = {}
         if sum(os.path.getsize(layout.path) for layout in layouts) >= _BYTES_WORTH_A_SAMPLE * len(fields):
