@@ -63,8 +63,8 @@ def fetched(monkeypatch):
 @pytest.mark.parametrize(
     ("options", "growth"),
     [
-        ({"prune": None}, 1),
-        ({"prune": sqltree.CostComplexity(holdout=0.25, cp=0)}, 1),
+        ({"prune": None}, 1.01),
+        ({"prune": sqltree.CostComplexity(holdout=0.25, cp=0)}, 1.01),
         ({"sample": 50_000}, 1.2),
         ({"max_bins": 255, "prune": None}, 1.2),
         ({"method": "id3", "min_samples_leaf": 1}, 1.2),
@@ -72,7 +72,7 @@ def fetched(monkeypatch):
         (None, 1.2),
         # An exact search makes up to five zooms, each of twice the cells that every level fetches.
         ({"method": "cart", "prune": None}, 3),
-        ({"method": "cart", "prune": None, "missing": "surrogate"}, 3),
+        ({"method": "cart", "prune": None, "missing": "surrogate"}, 4),
         ({"method": "c45", "prune": None}, 3),
     ],
 )

@@ -9,7 +9,7 @@ FROM (
     SELECT
         {{ names }},
         {{ lot }} AS sqltree_lot,
-        {{ db.double(db.least([chance(rows, target, chances), 1])) }} AS sqltree_chance,
+        {{ db.double(db.least([db.greatest([chance(rows, target, chances), chances.least | typed_double]), 1])) }} AS sqltree_chance,
         {{ case_weight(rows) if rows.weight else 1 }} AS sqltree_weight
     {{ used_rows(rows) }}
 ) AS lots

@@ -7,6 +7,7 @@ greater chance, and each drawn row then weighs one over its chance (Horvitz and 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sqltree.engines.engine import Engine, Source
 from sqltree.engines.relation import Relation
@@ -38,6 +39,22 @@ class _Chances:
     base: float  # of a row of average weight
     by_class: Sequence[float] = ()  # the least chance of one case
     spread: tuple[float, float] | None = None  # of a quantity with extreme values: its mean and usual range
+    least: float = 0.0  # of any row
+
+
+class _Lots(NamedTuple):  # see sql_templates/source/sample_check.sql
+    n_rows: float | None
+    together: float
+    n_distinct: float | None
+    weight: float
+    variance: float
+
+    def are_representative(self, totals: Totals, most_together: int) -> bool:
+        """Rows with one lot are drawn together, so a large group of them is either lost or far too heavy."""
+        if not self.n_rows or self.together > most_together * self.n_rows:
+            return False
+        allowed = _STANDARD_ERRORS * math.sqrt(self.variance) + 1e-6 * self.weight
+        return abs(self.weight - totals.n_cases) <= allowed
 
 
 def snapshot_unless_sampled(
@@ -75,7 +92,7 @@ def draw_sample(
     sample, sql = Relation.empty(engine, len(columns) + 3), engine.dialect.macros("source/sample.sql")
     values = [column for column in columns if column not in rows.factors]
 
-    def draw(rows: Rows, kept: Sequence[Column], lot: str) -> Rows:
+    def draw(rows: Rows, kept: Sequence[Column], lot: str, chances: _Chances) -> Rows:
         sample.fill("source/draw.sql", rows=rows, columns=kept, lot=lot, target=target, chances=chances)
         return Rows(sample.name, (), _WEIGHT, rows.count)
 
@@ -84,12 +101,17 @@ def draw_sample(
     if roles.key:
         attempts.insert(0, (sql.lot_of_key(roles.key, sampling.seed), _MOST_ROWS_A_KEY))
     for lot, most_together in attempts:
-        drawn = draw(rows, columns, lot)
-        if _is_representative(engine, drawn, totals, most_together):
+        drawn = draw(rows, columns, lot, chances)
+        lots = _Lots(*engine.records("source/sample_check.sql", rows=drawn)[0])
+        if lots.are_representative(totals, most_together):
             return drawn
+    # The last attempt shows about how many rows are distinct. If the sample has room for all, all are kept.
+    chances = replace(chances, least=sampling.size / max(lots.n_distinct or 0, 1))
     kept = [column for column in columns if column != rows.count or column in roles.candidates]
     distinct = engine.dialect.render("source/distinct_rows.sql", rows=rows, columns=kept)
-    return draw(replace(rows, source=distinct, required=(), count=_COUNT), [*kept, _COUNT], by_values)
+    return draw(
+        replace(rows, source=distinct, required=(), count=_COUNT), [*kept, _COUNT], by_values, chances
+    )
 
 
 def _chances(
@@ -114,11 +136,3 @@ def _chances(
     return _Chances(
         base, spread=(least + float(f"{mean:.6g}"), _USUAL_DEVIATIONS * float(f"{deviation:.6g}"))
     )
-
-
-def _is_representative(engine: Engine, drawn: Rows, totals: Totals, most_together: int) -> bool:
-    """Rows with one hash are drawn together, so a large group of them is either lost or far too heavy."""
-    [(n_rows, together, weight, variance)] = engine.records("source/sample_check.sql", rows=drawn)
-    if not n_rows or together > most_together * n_rows:
-        return False
-    return bool(abs(weight - totals.n_cases) <= _STANDARD_ERRORS * math.sqrt(variance) + 1e-6 * weight)

@@ -230,7 +230,9 @@ def test_a_deep_fit_frees_the_disk_of_the_tables_that_it_drops(con, postgres_url
     query = """SELECT COALESCE(sum((pg_stat_file(folder || file, true)).size), 0)
         FROM (SELECT 'base/' || oid || '/' AS folder FROM pg_database WHERE datname = 'postgres') AS d,
             pg_ls_dir(folder) AS file
-        WHERE file LIKE 't%'"""
+        WHERE file LIKE 't%' OR substring(file FROM '^[0-9]+')::oid NOT IN (
+            SELECT pg_relation_filenode(oid) FROM pg_class WHERE pg_relation_filenode(oid) IS NOT NULL
+        ) AND substring(file FROM '^[0-9]+')::oid > pg_relation_filenode('t')"""
     sizes = []
     sqltree.fit(
         "t",
