@@ -60,7 +60,7 @@ def fit(
     key: Annotated[
         str | None, flag("Validate rows that share this value together.", metavar="COLUMN")
     ] = None,
-    seed: Annotated[int, flag("Draws other validation folds.")] = 0,
+    seed: Annotated[int, flag("Draws another sample and other validation folds.")] = 0,
     guards: Annotated[bool | None, flag("Guard against skew, outliers and many categories.")] = None,
     alpha: Annotated[float | None, flag("quest, chaid: the significance level. Default: 0.05.")] = None,
     stop: Annotated[bool | None, flag("quest: stop where no feature is significant.", "--stop")] = None,

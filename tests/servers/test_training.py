@@ -59,7 +59,7 @@ FITS = {
         "prune": None,
     },
     "count": {"count": "w", "weight": "id", "prune": CostComplexity(folds=3), "key": "name"},
-    "sample": {"sample": 200, "key": "id", "prune": CostComplexity(holdout=0.3), "priors": "equal"},
+    "sample": {"sample": 200, "key": "id", "prune": CostComplexity(holdout=0.3), "weight": "id"},
     "weighted sample": {"target": "a", "sample": 300, "key": "name", "count": "w", "prune": None},
     "c45": {"method": "c45"},
     "id3": {"method": "id3", "prune": ReducedError(table="t"), "max_depth": 2},
