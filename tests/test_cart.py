@@ -104,6 +104,7 @@ def generated(seed, n_rows):
 
 
 @pytest.mark.parametrize("seed", range(20))
+@pytest.mark.slow
 def test_the_fast_search_equals_trying_every_split(seed, monkeypatch):
     for module, name in [
         (exact, "_ROWS_WORTH_A_SCAN"),

@@ -93,6 +93,7 @@ def test_a_hundred_thousand_categories(method):
 
 
 @pytest.mark.parametrize("method", ["quest", "cart"])
+@pytest.mark.slow
 def test_two_thousand_columns(method):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 2000))).add_prefix("f")
     tree = sqltree.fit(frame.assign(y=frame.f1999 > 0), "y", method=method, max_depth=1, prune=None)
@@ -156,6 +157,7 @@ def test_running_out_of_room_leaves_the_connection_usable(setting, tmp_path):
     assert sqltree.fit(tiny(x=[1, 2], y="ab"), "y", con=con, prune=None).n_leaves == 2
 
 
+@pytest.mark.slow
 def test_any_options_give_a_tree_or_a_clear_error(caplog):
     caplog.set_level(logging.ERROR)
     rng, frame, outcomes = random.Random(0), mixed_table(0, 60).assign(w=2), set()

@@ -103,6 +103,7 @@ def any_size(request, monkeypatch):
 
 
 @pytest.mark.parametrize("way", SAVED)
+@pytest.mark.slow
 def test_the_same_tree(way, expected, tmp_path, any_size):
     assert sql_of(saved(tmp_path, SAVED[way])) == expected
 

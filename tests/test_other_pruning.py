@@ -82,6 +82,7 @@ def test_reduced_error_on_a_table_shares_out_blended_rows():
     ],
     ids=["quest", "surrogates", "bins", "c45", "id3", "chaid"],
 )
+@pytest.mark.slow
 def test_every_pruning_method_on_every_tree(options, prune):
     frame = mixed_table(0, 500)
     tree = sqltree.fit(frame, "y", prune=prune, max_depth=5, **options)

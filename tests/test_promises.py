@@ -76,6 +76,7 @@ def fetched(monkeypatch):
         ({"method": "c45", "prune": None}, 3),
     ],
 )
+@pytest.mark.slow
 def test_what_is_fetched_does_not_follow_the_rows(fetched, options, growth):
     def values_fetched(n_rows):
         rng = np.random.default_rng(0)

@@ -82,6 +82,7 @@ def test_a_clustering_describes_all_rows():
 
 
 @pytest.mark.parametrize("seed", range(len(SETTINGS)))
+@pytest.mark.slow
 def test_awkward_tables_are_sampled_and_saved(seed, tmp_path):
     con = duckdb.connect()
     create_tables(con, seed, n_rows=900)

@@ -12,6 +12,7 @@ from tests.helpers import fit_tiny, tiny
 
 
 @pytest.mark.parametrize("seed", range(3 * len(SETTINGS)))
+@pytest.mark.slow
 def test_sql_predict_and_training_agree(seed, tmp_path):
     con = duckdb.connect()
     con.execute("SET TimeZone = 'America/New_York'")

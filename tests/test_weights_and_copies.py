@@ -23,6 +23,7 @@ def test_survey_weights_on_noise_give_one_leaf(shift, method):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_the_scale_and_the_order_of_weights_change_nothing(seed):
     rng, n_rows = np.random.default_rng(seed), 12_000 if seed == 5 else 500
     frame = PASSENGERS.rename(columns={"Survived": "y"}) if seed == 6 else mixed_table(seed, n_rows)
@@ -63,6 +64,7 @@ REPEATS = {
 
 @pytest.mark.parametrize("way", REPEATS)
 @pytest.mark.parametrize("shape", ["numbers", "flags", "grid"])
+@pytest.mark.slow
 def test_repeated_noise_gives_a_tiny_tree(way, shape):
     for quantity in (False, True):
         rng = np.random.default_rng(0)

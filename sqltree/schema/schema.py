@@ -70,7 +70,7 @@ def read_schema(
     roles: Roles,
     task: str | None,
     missing: str | None,
-    sampling: Sampling | None,
+    sampling: Sampling | None = None,
     needs_classes: bool = False,
 ) -> Schema:
     """`needs_classes` settles a target of whole numbers that might be either."""
