@@ -39,8 +39,8 @@ def install(extra: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("sqltree needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("sqltree needs Python 3.15 or later.")
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     program, *arguments = sys.argv[1:]

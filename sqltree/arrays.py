@@ -3,12 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-T = TypeVar("T")
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -60,7 +59,7 @@ def total(terms: Sequence[Any]) -> Any:
     return total(terms[:half]) + total(terms[half:]) if half else terms[0]
 
 
-def batched(items: Sequence[T], size: int) -> list[Sequence[T]]:
+def batched[T](items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 

@@ -10,12 +10,11 @@ from sqltree.arrays import Array, Floats, Ints
 from sqltree.dialects.catalog import dialect_named
 from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError, check_choice
-from sqltree.evaluation.installation import installed_model
-from sqltree.evaluation.simplification import simplified_rules
-from sqltree.export import segments, sql, statements, text, views
+from sqltree.export import sql, statements, text, views
 from sqltree.export.cases import Cases
 from sqltree.export.rule_set import RuleSet
 from sqltree.export.rules import Rule, leaf_rules
+from sqltree.export.segments import Segment, segments
 from sqltree.model import file
 from sqltree.model.importance import importances
 from sqltree.model.labels import class_of_interest, with_label
@@ -26,8 +25,10 @@ from sqltree.model.segments import explained, target_predictions
 from sqltree.model.tasks import Classification, Regression
 from sqltree.model.unseen import checked_frame
 from sqltree.model.values import native_array
-from sqltree.pictures import graphs, svg
-from sqltree.schema.scoring_input import open_for_scoring, snapshot
+lazy from sqltree.evaluation.installation import installed_model
+lazy from sqltree.evaluation.simplification import simplified_rules
+lazy from sqltree.pictures import graphs, svg
+lazy from sqltree.schema.scoring_input import open_for_scoring, snapshot
 
 _LEAVES_IN_A_NOTEBOOK = 40
 
@@ -39,7 +40,7 @@ class Tree:
         self.model = model
         self._origin = origin  # the source and connection of training, for simplifying rules
 
-    def __reduce__(self) -> tuple[type["Tree"], tuple[Model]]:
+    def __reduce__(self) -> tuple[type[Tree], tuple[Model]]:
         return Tree, (self.model,)
 
     def __str__(self) -> str:
@@ -99,9 +100,9 @@ class Tree:
         """Of a clustering: the share of the dispersion that 1, 2, 3 and more segments explain."""
         return explained(self.model)
 
-    def segments(self, dialect: str = "duckdb") -> list[segments.Segment]:
+    def segments(self, dialect: str = "duckdb") -> list[Segment]:
         """Of a clustering: each segment's size, rule and profile."""
-        return segments.segments(self._cases(dialect))
+        return segments(self._cases(dialect))
 
     def to_sql(
         self,

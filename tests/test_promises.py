@@ -127,7 +127,7 @@ def test_nothing_is_left_behind(con, failure, own_transaction):
     before = state(con)
     try:
         sqltree.fit(frame, "y", con=con, max_depth=3, progress=progress)
-    except (KeyboardInterrupt, MemoryError):
+    except KeyboardInterrupt, MemoryError:
         assert failure
 
     assert state(con) == before

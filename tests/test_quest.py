@@ -69,9 +69,9 @@ def test_the_worked_crimcoord_example():
     root = sqltree.fit(frame, "y", categorical="k", prune=None).nodes[0]
 
     assert scores == pytest.approx([-0.8766, -0.6420, -0.1534, 1.6721], abs=5e-5)
-    assert boundary(*superclasses(list(map(Group, weights, means, squares, weights)))).cut == pytest.approx(
-        0.49414, abs=5e-6
-    )
+    assert boundary(
+        *superclasses(list(map(Group, weights, means, squares, weights, strict=True)))
+    ).cut == pytest.approx(0.49414, abs=5e-6)
     assert root.test.statistic == pytest.approx(62.2886, abs=5e-5)
     assert root.split.groups == ((0, 1, 2), (3,))
 

@@ -23,7 +23,7 @@ class Limits:
     min_leaf: float
     min_gain: float  # per row of the table
 
-    def in_sample(self, schema: Schema, traits: Traits) -> "Limits":
+    def in_sample(self, schema: Schema, traits: Traits) -> Limits:
         """Sizes are rows of the table. Fewer drawn rows than the method's default would be noise."""
         if not schema.is_sample:
             return self

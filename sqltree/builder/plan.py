@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, cast, get_args
 
 from sqltree.errors import SqlTreeError, check_choice, check_number, listing
 from sqltree.methods.c45 import C45
@@ -18,8 +18,6 @@ from sqltree.pruning.pruner import Pruner
 from sqltree.pruning.reduced_error import ReducedError
 from sqltree.pruning.training_errors import MinimumError, Pessimistic
 from sqltree.statistics.protocol import SEARCH_BINS, Encoding
-
-T = TypeVar("T")
 
 MAX_BINS = 10_000
 METHODS: dict[str, type[Method[Any]]] = {"quest": Quest, "cart": Cart, "c45": C45, "id3": Id3, "chaid": Chaid}
@@ -62,7 +60,7 @@ class Request:
     @classmethod
     def of(
         cls, method: object, prune: object, missing: object, has_priors: bool, max_bins: int | None
-    ) -> "Request":
+    ) -> Request:
         if missing is not None:
             check_choice("missing-value policy", missing, get_args(Policy))
         check_number("max_bins", max_bins, 2, MAX_BINS, whole=True)
@@ -125,7 +123,7 @@ class Request:
         return plan
 
 
-def configured(
+def configured[T](
     what: str, name: str | None, known: Mapping[str, type[T]], **options: object
 ) -> T | str | None:
     """The named method with the options that are not None. Unnamed, it is the first that takes them."""
@@ -149,7 +147,7 @@ def _methods_that(can: Callable[[Traits], bool]) -> str:
     return "method " + " or ".join(repr(name) for name, kind in METHODS.items() if can(kind.traits))
 
 
-def _named(what: str, given: object, known: Mapping[str, type[T]]) -> type[T]:
+def _named[T](what: str, given: object, known: Mapping[str, type[T]]) -> type[T]:
     name = given.lower().replace(".", "") if isinstance(given, str) else given
     check_choice(what, name, known)
     return known[str(name)]

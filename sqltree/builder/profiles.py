@@ -41,7 +41,7 @@ def measure_profiles(
             shift = ratio(total, known)
             deviation = np.sqrt(np.maximum(ratio(squares, known) - shift**2, 0)) * unit
             means = (ranges[i][0] / unit + shift) * unit
-            summaries[i] = list(map(Summary, known.tolist(), means.tolist(), deviation.tolist()))
+            summaries[i] = list(map(Summary, known.tolist(), means.tolist(), deviation.tolist(), strict=True))
     nominal = [i for i, column in enumerate(columns) if column.levels]
     for batch in batched(nominal, scored.engine.dialect.fragments.features_per_scan):
         fields = [scored.coded(columns[i]) for i in batch]

@@ -27,8 +27,8 @@ class _Test:
     slot: int
     threshold: float
     passes: list[bool]  # in the order of `_branches`. NULL never does.
-    passed: "_Test | int"
-    failed: "_Test | int"
+    passed: _Test | int
+    failed: _Test | int
 
 
 @dataclass

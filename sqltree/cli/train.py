@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Option
 
-from sqltree import api
 from sqltree.builder import plan
 from sqltree.cli import flags
 from sqltree.cli.flags import flag
 from sqltree.cli.inspect import described
 from sqltree.model.file import check_destination
 from sqltree.tree import Tree
+lazy from sqltree import api
 
 Columns = list[str] | None
 Output = Annotated[Path | None, flag("Save the model here.", "-o", "--output", metavar="MODEL")]

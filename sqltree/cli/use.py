@@ -8,11 +8,11 @@ from typing import Annotated
 import msgspec
 from typer import Argument
 
-from sqltree import use
 from sqltree.cli import flags
 from sqltree.cli.flags import flag
 from sqltree.errors import SqlTreeError
 from sqltree.export.wording import name_of
+lazy from sqltree import use
 
 
 @flags.reads_files

@@ -28,6 +28,6 @@ class Term(NDArrayOperatorsMixin):
     sql: str
     dialect: Dialect
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> "Term":
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Term:
         operands = [x.sql if isinstance(x, Term) else self.dialect.double(x) for x in inputs]
         return Term(_SPELLINGS[ufunc].format(*operands), self.dialect)

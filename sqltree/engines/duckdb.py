@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -27,15 +27,13 @@ from sqltree.files import no_such_file
 from sqltree.model.columns import Column, Kind
 from sqltree.progress import Report
 
-T = TypeVar("T")
-
 _MAX_DENSE_BITS = 21
 _MOST_COLUMNS_TO_OPTIMIZE = 300
 _ROWS_WORTH_A_COPY = 200_000
 
 
 @contextmanager
-def connect(con: object, source: object = None, writes: bool = False) -> Iterator["DuckDB"]:
+def connect(con: object, source: object = None, writes: bool = False) -> Iterator[DuckDB]:
     """An engine on the caller's connection, on a database file, or on nothing."""
     with ExitStack() as cleanup:
         if con is None and isinstance(source, duckdb.DuckDBPyRelation):
@@ -247,7 +245,7 @@ class DuckDB(Engine):
     def _logged(self, template: str, context: Mapping[str, Any]) -> str:
         return logged(self.dialect.render(template, **context))
 
-    def _call(self, function: Callable[[str], T], sql: str) -> T:
+    def _call[T](self, function: Callable[[str], T], sql: str) -> T:
         running = self._worker.submit(function, sql)
         try:
             return running.result()

@@ -34,7 +34,7 @@ class Source:
     is_lasting: bool = False  # a table or view of the database
     is_quick_to_count: bool = False  # though it is not stable, such as a Parquet file
     notices: tuple[str, ...] = ()  # on how a file was read
-    warnings: dict[str, "ParseWarning"] = field(default_factory=dict)  # by column of a file
+    warnings: dict[str, ParseWarning] = field(default_factory=dict)  # by column of a file
     # The columns that a frame declares to be categories, each with its order if it has one.
     categories: dict[str, Sequence[object]] = field(default_factory=dict)
     # By column of a file that is to be scored: the one in `sql` that holds its cells as they were saved.

@@ -42,7 +42,7 @@ _WIDEST_STORED_ROW = 900  # columns: a row must fit a page of 8 kB
 
 
 @contextmanager
-def connect(con: Any, writes: bool) -> Iterator["Postgres"]:
+def connect(con: Any, writes: bool) -> Iterator[Postgres]:
     """In a caller's transaction, all happens under a savepoint."""
     try:
         with ExitStack() as cleanup:
@@ -56,7 +56,7 @@ def connect(con: Any, writes: bool) -> Iterator["Postgres"]:
             engine = Postgres(connection, was_idle, tunes=not writes)
             try:
                 yield engine
-            except (ArithmeticError, LookupError, ValueError):
+            except ArithmeticError, LookupError, ValueError:
                 engine.check_unchanged()  # counts that contradict each other come out as these
                 raise
             engine.check_unchanged()
@@ -120,7 +120,7 @@ class Postgres(Server):
     def locate_function(self, parts: Sequence[str]) -> Function | None:
         for schema, names, types in self.records("postgres/functions.sql", parts=parts):
             kinds = [Kind.DECIMAL if type_ == "numeric" else _KINDS.get(type_, Kind.TEXT) for type_ in types]
-            return Function([schema, parts[-1]], list(map(Column, names or [], kinds)))
+            return Function([schema, parts[-1]], list(map(Column, names or [], kinds, strict=True)))
         return None
 
     def reads_table(self, source: Source, name: Sequence[str]) -> bool:

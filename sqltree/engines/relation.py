@@ -21,7 +21,7 @@ class Relation:
     _n_changes: int = 0  # since they were stored
 
     @classmethod
-    def empty(cls, engine: Engine, n_columns: int) -> "Relation":
+    def empty(cls, engine: Engine, n_columns: int) -> Relation:
         return cls(engine, is_storable=n_columns <= engine.most_stored_columns)
 
     def fill(self, template: str, /, **context: Any) -> None:

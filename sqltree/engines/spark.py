@@ -49,7 +49,7 @@ _PARTITIONS, _ROWS_PER_PARTITION = "spark.sql.shuffle.partitions", 1_000_000
 
 
 @contextmanager
-def connect(con: Any, source: object) -> Iterator["Spark"]:
+def connect(con: Any, source: object) -> Iterator[Spark]:
     try:
         with ExitStack() as cleanup:
             if isinstance(con, str):

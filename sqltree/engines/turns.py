@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from weakref import WeakValueDictionary
 
-_locks: "WeakValueDictionary[int, threading.RLock]" = WeakValueDictionary()
+_locks: WeakValueDictionary[int, threading.RLock] = WeakValueDictionary()
 _registry = threading.Lock()
 
 

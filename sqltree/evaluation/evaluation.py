@@ -102,4 +102,4 @@ def _shifts(model: Model, rows: Floats, now: Rates = (), then: Rates = ()) -> tu
     terms = metrics.stability_terms(trained, rows) if rows.any() else np.zeros(len(rows))
     figures = np.array([rows, ratio(rows, rows.sum()), trained / trained.sum(), terms]).tolist()
     rates = [now, then] if now else []
-    return tuple(map(LeafShift, range(1, len(rows) + 1), texts, *figures, *rates))
+    return tuple(map(LeafShift, range(1, len(rows) + 1), texts, *figures, *rates, strict=True))

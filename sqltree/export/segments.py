@@ -67,7 +67,7 @@ def contrasts(
             values, texts, distance = _categories(column, here, there, missing)
         else:
             values, texts, distance = _means(column, here, there, yardstick)
-        texts = list(map(_with_missing, texts, (here, there), missing))
+        texts = list(map(_with_missing, texts, (here, there), missing, strict=True))
         distance = max(distance if here.known and there.known else 0.0, _apart(*missing))
         found.append(Contrast(column.name, values[0], values[1], missing[0], missing[1], distance, *texts))
     return tuple(sorted(found, key=lambda contrast: -contrast.distance))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from sqltree.errors import SqlTreeError
 from sqltree.model.model import Policy
@@ -10,8 +10,6 @@ from sqltree.splitting.best_split import BestSplit
 from sqltree.splitting.constraints import SplitConstraints
 from sqltree.statistics.protocol import SEARCH_BINS, Encoding, Statistics
 from sqltree.targets.target import Target
-
-T = TypeVar("T", bound=Target)
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Traits:
     needs_categories: bool = False  # so that binning numbers deserves a notice
 
 
-class Method(ABC, Generic[T]):
+class Method[T: Target](ABC):
     """A way of choosing splits for a type of target. `fit` takes an instance of any subclass."""
 
     traits: ClassVar[Traits]

@@ -17,7 +17,7 @@ class Range:
     missing: bool
     takes_no_value: bool = False
 
-    def __and__(self, other: "Range") -> "Range":
+    def __and__(self, other: Range) -> Range:
         above = max((b for b in (self.above, other.above) if b is not None), default=None)
         up_to = min((b for b in (self.up_to, other.up_to) if b is not None), default=None)
         takes_no_value = self.takes_no_value or other.takes_no_value
@@ -45,7 +45,7 @@ class Members:
     def takes_no_value(self) -> bool:
         return not self.codes and not self.negated
 
-    def __and__(self, other: "Members") -> "Members":
+    def __and__(self, other: Members) -> Members:
         ours, theirs = set(self.codes), set(other.codes)
         if self.negated:
             codes = ours | theirs if other.negated else theirs - ours

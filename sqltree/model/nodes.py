@@ -66,13 +66,13 @@ class Node(Record, frozen=True):
         """Its own, then its surrogates'."""
         return [self.split, *(surrogate.split for surrogate in self.surrogates)] if self.split else []
 
-    def map_splits(self, change: Callable[[Split], Split]) -> "Node":
+    def map_splits(self, change: Callable[[Split], Split]) -> Node:
         if not self.split:
             return self
         surrogates = tuple(replace(s, split=change(s.split)) for s in self.surrogates)
         return replace(self, split=change(self.split), surrogates=surrogates)
 
-    def as_leaf(self) -> "Node":
+    def as_leaf(self) -> Node:
         return Node(self.rows, self.counts, self.mean, self.deviation, self.equation)
 
 

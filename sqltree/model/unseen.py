@@ -25,7 +25,7 @@ class Unseen:
     example: str | None  # of the new categories
 
     @classmethod
-    def of(cls, model: Model, feature: int, rows: int, new: int, missing: int, example: object) -> "Unseen":
+    def of(cls, model: Model, feature: int, rows: int, new: int, missing: int, example: object) -> Unseen:
         name, example = model.features[feature].name, None if example is None else str(example)
         if feature in model.complete:
             return cls(name, rows, new, missing, example)

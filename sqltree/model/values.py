@@ -47,7 +47,7 @@ def to_stored(column: Column, value: Any) -> Stored | Fraction | None:
                 ticks = _elapsed(value) * 10**column.scale
             case _:
                 ticks = _since_1970(column, value) * 10**column.scale
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise SqlTreeError(
             f"Column {column.name!r} holds {column.kind} values, and {value!r} is not one."
         ) from None
@@ -58,7 +58,7 @@ def level_code(column: Column, label: object, what: str) -> int:
     """The position among the column's levels of a label that the user wrote."""
     try:
         return column.levels.index(to_stored(column, label))
-    except (SqlTreeError, ValueError):
+    except SqlTreeError, ValueError:
         raise unknown(what, label, map(column.spell, column.levels)) from None
 
 

@@ -78,7 +78,7 @@ class ErrorBased(Pruner):
     def _z(self) -> float:
         return NormalDist().inv_cdf(1 - self.confidence)
 
-    def _pruned(self, node: GrowingNode, rows: "_Rows") -> Pruned:
+    def _pruned(self, node: GrowingNode, rows: _Rows) -> Pruned:
         if not node.children:
             return node
         below = [self._pruned(child, rows.of_child(node, i)) for i, child in enumerate(node.children)]
@@ -109,7 +109,7 @@ class _Rows:
     partitions: Sequence[int]
     path: tuple[tuple[GrowingNode, int], ...] = ()
 
-    def of_child(self, node: GrowingNode, position: int) -> "_Rows":
+    def of_child(self, node: GrowingNode, position: int) -> _Rows:
         if own := node.children[position].partitions:
             return _Rows(own)
         return _Rows(self.partitions, (*self.path, (node, position)))

@@ -20,7 +20,7 @@ class GrownTree:
     def held_out_loss(self, loss: str) -> Floats:
         return self.target.held_out_loss(self.nodes, self.held_out, loss)
 
-    def collapsed(self, is_leaf: Bools) -> "GrownTree":
+    def collapsed(self, is_leaf: Bools) -> GrownTree:
         nodes, kept = subtree(self.nodes, is_leaf)
         # In reading order, a node that is cut off follows the one that takes its rows.
         leaf_of_partition = np.searchsorted(kept, self.leaf_of_partition, "right") - 1
@@ -29,4 +29,4 @@ class GrownTree:
     def with_all_rows(self) -> Nodes:
         if not self.held_out.any():
             return self.nodes
-        return tuple(map(self.target.with_held_out, self.nodes, self.held_out))
+        return tuple(map(self.target.with_held_out, self.nodes, self.held_out, strict=True))

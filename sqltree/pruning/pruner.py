@@ -39,12 +39,12 @@ class Validation:
         return 1 - (end - first) / N_HASHES
 
     @classmethod
-    def folds(cls, n_folds: int) -> "Validation":
+    def folds(cls, n_folds: int) -> Validation:
         folds = [(N_HASHES * fold // n_folds, N_HASHES * (fold + 1) // n_folds) for fold in range(n_folds)]
         return cls(((0, 0), *folds), f"{n_folds}-fold cross-validation")
 
     @classmethod
-    def holdout(cls, share: float) -> "Validation":
+    def holdout(cls, share: float) -> Validation:
         return cls(((0, round(N_HASHES * share)),), f"a {share:.0%} holdout")
 
 

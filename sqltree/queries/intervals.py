@@ -25,7 +25,7 @@ def histogram(where: str, table: TrainingTable, partitions: Ints, grid: Grid, **
     lows, highs = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
     np.fmin.at(lows, at, least)
     np.fmax.at(highs, at, greatest)
-    block, cell = np.divmod(keys, missing_cell + 1)
+    block, cell = keys // (missing_cell + 1), keys % (missing_cell + 1)
     sums_by_cell = table.target.unpack(len(keys), at, sums)
     return Histogram.of(block, lows, highs, sums_by_cell, cell == missing_cell, len(grid.nodes))
 

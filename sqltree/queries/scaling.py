@@ -26,7 +26,7 @@ class _Spread:
     @classmethod
     def of(
         cls, scaler: Scaler, weight: float, total: float, squares: float, least: float, greatest: float
-    ) -> "_Spread":
+    ) -> _Spread:
         mean = total / weight if weight else 0.0
         variance = max(squares / weight - mean**2, 0) if weight else 0.0
         return cls(scaler, mean, math.sqrt(variance), (least, greatest))

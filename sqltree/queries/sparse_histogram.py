@@ -27,7 +27,7 @@ class SparseHistogram:
         kept = np.flatnonzero((cells >= 0) & (cells < end - first))
         return self.partitions[kept], cells[kept], self.sums.take(kept, axis=1)
 
-    def passed_down(self, children: "SparseHistogram", parent_partitions: Ints) -> "SparseHistogram":
+    def passed_down(self, children: SparseHistogram, parent_partitions: Ints) -> SparseHistogram:
         """The next level's sums, given the children that moved to new partitions and each key's parent.
 
         What remains in a parent's partition belongs to the one child that stayed.
@@ -37,7 +37,7 @@ class SparseHistogram:
         keys, sums = np.concatenate([self.keys, children.keys]), np.hstack([self.sums - moved, children.sums])
         return replace(self, keys=keys, sums=sums)
 
-    def only(self, partitions: Ints) -> "SparseHistogram":
+    def only(self, partitions: Ints) -> SparseHistogram:
         """The cells of these partitions that hold any rows."""
         has_rows = (self.sums[: self.n_weights] != 0).any(axis=0)
         kept = has_rows & np.isin(self.partitions, partitions, kind="table")

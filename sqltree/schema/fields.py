@@ -30,7 +30,7 @@ class Field:
     origin: int = 0
     step: int = 1
     # Where that would confuse two values, it is the rank: the code of this field, which lists them all.
-    ranks: "Field | None" = None
+    ranks: Field | None = None
     labels: tuple[str, ...] = ()  # the levels as the engine prints them
     commonest_first: tuple[int, ...] = ()  # the codes that occur
     fill: float | None = None  # the working value, or the code, that is imputed for a missing one

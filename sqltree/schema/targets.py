@@ -121,7 +121,7 @@ def _costs(target: Column, costs: Costs) -> Floats:
         else:
             rows = np.array(costs, dtype=float).reshape(np.shape(costs)[0], n_classes).reshape(matrix.shape)
             entries = [(true, predicted, float(cost)) for (true, predicted), cost in np.ndenumerate(rows)]
-    except (IndexError, TypeError, ValueError):
+    except IndexError, TypeError, ValueError:
         raise SqlTreeError(_COSTS_FORM) from None
     for true, predicted, cost in entries:
         check_number("A cost", cost, 0, required=True)

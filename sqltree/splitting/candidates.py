@@ -60,7 +60,7 @@ class SplitCandidates:
     missing_left: Bools
 
     @classmethod
-    def scan(cls, cells: Histogram, scorer: Scorer) -> "SplitCandidates":
+    def scan(cls, cells: Histogram, scorer: Scorer) -> SplitCandidates:
         left, right = cells.running, cells.remaining
         if cells.missing.any():
             gain, is_left = blockwise(scorer.best_way, left, right, cells.spread(cells.missing), cells.block)

@@ -17,7 +17,7 @@ from sqltree.targets.target import Target
 class GrowingNode:
     sums: Floats = field(default_factory=lambda: np.empty(0))  # until a builder counts them
     split: Split | None = None  # on working values
-    children: list["GrowingNode"] = field(default_factory=list)
+    children: list[GrowingNode] = field(default_factory=list)
     gain: float = 0.0  # for each row of the tree
     test: Test | None = None
     surrogates: tuple[Surrogate, ...] = ()
@@ -29,14 +29,14 @@ class GrowingNode:
     def partition(self) -> int:
         return self.partitions[0]
 
-    def descendants(self) -> Iterator["GrowingNode"]:
+    def descendants(self) -> Iterator[GrowingNode]:
         """In reading order, from this node on."""
         pending = [self]
         while pending:
             yield (node := pending.pop())
             pending.extend(reversed(node.children))
 
-    def copy(self) -> "GrowingNode":
+    def copy(self) -> GrowingNode:
         return replace(self, children=[child.copy() for child in self.children])
 
     def collapse(self) -> None:

@@ -21,7 +21,7 @@ class Piece:
     first: int = 0
 
     @classmethod
-    def even(cls, least: float, greatest: float, n_bins: int, is_whole: bool) -> list["Piece"]:
+    def even(cls, least: float, greatest: float, n_bins: int, is_whole: bool) -> list[Piece]:
         span = greatest - least
         if math.isinf(span):
             negative = cls.even(least, 0.0, n_bins // 2, is_whole)
@@ -58,7 +58,7 @@ class Bins:
     is_whole: bool
 
     @classmethod
-    def of(cls, pieces: Iterable[Piece], is_whole: bool) -> "Bins":
+    def of(cls, pieces: Iterable[Piece], is_whole: bool) -> Bins:
         numbered, first = [], 0
         for piece in pieces:
             numbered.append(replace(piece, first=first))

@@ -22,7 +22,7 @@ class Histogram:
     @classmethod
     def of(
         cls, block: Ints, least: Array, greatest: Array, sums: Floats, is_missing: Bools, n_blocks: int
-    ) -> "Histogram":
+    ) -> Histogram:
         """From sorted cells, among which the missing rows still have one."""
         missing = np.zeros((len(sums), n_blocks))
         if not is_missing.any():
@@ -32,7 +32,7 @@ class Histogram:
         return cls(block[known], least[known], greatest[known], sums.compress(known, axis=1), missing)
 
     @classmethod
-    def stacked(cls, parts: Sequence["Histogram"]) -> "Histogram":
+    def stacked(cls, parts: Sequence[Histogram]) -> Histogram:
         firsts = np.cumsum([0, *(part.n_blocks for part in parts)])
         return cls(
             np.concatenate([part.block + first for part, first in zip(parts, firsts, strict=False)]),
@@ -87,7 +87,7 @@ class Histogram:
         best = self.reduce(scores, np.maximum, -np.inf)
         tied = np.flatnonzero(scores >= self.spread(lowest_tie(best)))
         first = np.append(tied, -1)[np.searchsorted(tied, self.starts[:-1])]
-        return np.where(best > -np.inf, first, -1)
+        return np.asarray(np.where(best > -np.inf, first, -1))
 
     @cached_property
     def running(self) -> Floats:
@@ -116,15 +116,15 @@ class Histogram:
         totals = self.spread(self.known)
         return np.subtract(totals, self.running, out=totals)
 
-    def known_only(self) -> "Histogram":
+    def known_only(self) -> Histogram:
         return replace(self, missing=np.zeros_like(self.missing)) if self.missing.any() else self
 
-    def reordered(self, order: Ints) -> "Histogram":
+    def reordered(self, order: Ints) -> Histogram:
         """With each block's cells in another order."""
         sums = self.sums.take(order, axis=1)
         return Histogram(self.block, self.least[order], self.greatest[order], sums, self.missing)
 
-    def only(self, blocks: Ints) -> "Histogram":
+    def only(self, blocks: Ints) -> Histogram:
         """These blocks, which must ascend, numbered afresh."""
         if len(blocks) == self.n_blocks:
             return self
@@ -133,7 +133,7 @@ class Histogram:
         sums, missing = self.sums.take(kept, axis=1), self.missing.take(blocks, axis=1)
         return Histogram(block, self.least[kept], self.greatest[kept], sums, missing)
 
-    def merged(self, begins: Bools) -> tuple["Histogram", Ints]:
+    def merged(self, begins: Bools) -> tuple[Histogram, Ints]:
         """With each cell that does not begin a new one joined to that before, and the cells that do begin."""
         firsts = np.flatnonzero(begins | self.is_first)
         if not len(firsts):
@@ -149,13 +149,13 @@ class Histogram:
         first = self.reduce(np.where(pooled, cell, len(pooled)), np.minimum)
         return np.where(pooled, self.spread(first), cell).astype(np.int64)
 
-    def grouped(self, labels: Ints) -> "Histogram":
+    def grouped(self, labels: Ints) -> Histogram:
         """With the cells that share a label, which is a cell of their block, added up in its place."""
         kept, at = distinct(labels)
         sums = gathered(at, self.sums, len(kept))
         return Histogram(self.block[kept], self.least[kept], self.greatest[kept], sums, self.missing)
 
-    def refined(self, cells: Ints, finer: "Histogram") -> tuple["Histogram", Ints]:
+    def refined(self, cells: Ints, finer: Histogram) -> tuple[Histogram, Ints]:
         """With each of `cells` replaced by the matching block of `finer`, and where each cell came from."""
         kept = np.ones(len(self.block), dtype=bool)
         kept[cells] = False

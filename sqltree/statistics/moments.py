@@ -21,7 +21,7 @@ class Scaler:
     usual: float = 0.0  # the mean of z between the bounds
 
     @classmethod
-    def spanning(cls, feature: int, least: float, greatest: float) -> "Scaler":
+    def spanning(cls, feature: int, least: float, greatest: float) -> Scaler:
         exponent = math.frexp(max(-least, greatest))[1]
         factor = 1.0 if abs(exponent) < 200 else math.ldexp(1, max(min(-exponent, 1000), -1000))
         low, high = least * factor, greatest * factor

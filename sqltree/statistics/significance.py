@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy import special
 
 from sqltree.arrays import Array, Bools, Floats, ratio
 from sqltree.model.nodes import Test
@@ -66,8 +67,6 @@ def chi_square(tables: Histogram, name: str = "chi-square") -> Tests:
 
 
 def log_chi_square_tail(statistic: Floats, df: Floats) -> Floats:
-    from scipy import special
-
     if (df == 1).all():  # the square of a normal, whose tail is far quicker to find
         return np.asarray(np.minimum(np.log(2) + special.log_ndtr(-np.sqrt(statistic)), 0))
     p = special.chdtrc(df, statistic)
@@ -81,8 +80,6 @@ def log_chi_square_tail(statistic: Floats, df: Floats) -> Floats:
 
 
 def log_f_tail(statistic: Floats, df1: Floats, df2: Floats) -> Floats:
-    from scipy import special
-
     p = special.fdtrc(df1, df2, statistic)
     log_p = np.where(np.isinf(statistic), -np.inf, np.log(np.maximum(p, _SMALLEST_DIRECT_P)))
     if (far := (p <= _SMALLEST_DIRECT_P) & np.isfinite(statistic)).any():

@@ -32,10 +32,10 @@ class _Cells:
     low: Floats
     high: Floats
 
-    def __getitem__(self, part: slice | Bools | Ints) -> "_Cells":
+    def __getitem__(self, part: slice | Bools | Ints) -> _Cells:
         return _Cells(self.weight[part], self.low[part], self.high[part])
 
-    def around(self, fine_enough: "_Cells") -> "_Cells":
+    def around(self, fine_enough: _Cells) -> _Cells:
         """With these cells in place of those that cover them."""
         own = self[~np.isin(self.low, fine_enough.low)]
         parts = ("weight", "low", "high")

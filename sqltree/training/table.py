@@ -37,7 +37,7 @@ class TrainingTable:
     @classmethod
     def create(
         cls, engine: Engine, schema: Schema, target: Target, encoding: Encoding, divides_rows: bool = False
-    ) -> "TrainingTable":
+    ) -> TrainingTable:
         """Only a table that has weights can divide a row among several nodes."""
         binned = [i for i, field in enumerate(schema.features) if field.role != "nominal" and encoding.n_bins]
         if encoding.exact and schema.n_rows < _ROWS_WORTH_A_SKETCH:
@@ -50,7 +50,7 @@ class TrainingTable:
         table.relation.fill("training/table.sql", table=table, partition=0)
         return table
 
-    def of_all_rows(self, partition: str) -> "TrainingTable":
+    def of_all_rows(self, partition: str) -> TrainingTable:
         """In place of a sample's, as a query that is only to be read. Its bins are not to be used."""
         all_rows = self.schema.population
         features = tuple(replace(field, has_missing=True) for field in self.schema.features)
@@ -119,7 +119,7 @@ class TrainingTable:
     def change(self, template: str, /, **context: Any) -> None:
         self.relation.change(template, table=self, **context)
 
-    def view(self, template: str, /, **context: Any) -> "TrainingTable":
+    def view(self, template: str, /, **context: Any) -> TrainingTable:
         """A query over this table as another, which is only to be read."""
         query = self.engine.dialect.render(template, table=self, **context)
         name = self.engine.dialect.render("source/subquery.sql", query=query)

@@ -28,7 +28,7 @@ class Candidates:
     left: Floats  # (n_sums, n_candidates)
     right: Floats
 
-    def only(self, kept: Ints) -> "Candidates":
+    def only(self, kept: Ints) -> Candidates:
         left, right = self.left[:, kept], self.right[:, kept]
         return Candidates(self.orders, self.order[kept], self.n_left[kept], left, right)
 

@@ -43,7 +43,7 @@ class File:
             raise SqlTreeError(f"The delimiter must be one character, and no quote, not {self.delimiter!r}.")
         try:
             codecs.encode("", self.encoding or "utf-8").decode(self.encoding or "utf-8")
-        except (LookupError, AttributeError, TypeError):
+        except LookupError, AttributeError, TypeError:
             raise SqlTreeError(f"There is no encoding {self.encoding!r}.") from None
 
     def __fspath__(self) -> str:

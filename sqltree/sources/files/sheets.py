@@ -3,13 +3,13 @@
 import csv
 from pathlib import Path
 
+lazy from python_calamine import CalamineError, CalamineWorkbook
+
 from sqltree.errors import SqlTreeError, listing, unknown
 
 
 def copy_sheet(path: str, wanted: str | None, copy: Path) -> list[str]:
     """Write the wanted sheet, or the first with anything in it, with tabs between cells. Returns notices."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         book = CalamineWorkbook.from_path(path)
         if wanted is not None and wanted not in book.sheet_names:
