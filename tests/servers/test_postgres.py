@@ -1,5 +1,6 @@
 import logging
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -126,11 +127,14 @@ def test_failures_are_named_and_passwords_are_not(con, reader, caplog, tmp_path)
     assert "s3cret" not in caplog.text + page + (tmp_path / "m.json").read_text()
 
 
-def test_a_missing_driver_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "psycopg", None)
-    monkeypatch.delitem(sys.modules, "sqltree.engines.postgres", raising=False)
-    with pytest.raises(SqlTreeError, match=r"sqltree-ml\[postgres\]"):
-        sqltree.fit("t", "y", con="postgresql:///absent")
+def test_a_missing_driver_names_the_extra():
+    """In a new process, since this one has imported the driver."""
+    program = "import sys; sys.modules['psycopg'] = None; from sqltree.cli.main import main; main()"
+    arguments = ["fit", "t", "--target", "y", "--db", "postgresql:///absent"]
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: ")
+    assert "sqltree-ml[postgres]" in done.stderr
 
 
 def test_install_and_score(con, postgres_url):
